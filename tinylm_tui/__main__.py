@@ -1,0 +1,3 @@
+from tinylm_tui.cli.main import main
+
+main()

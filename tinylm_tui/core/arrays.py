@@ -1,0 +1,29 @@
+"""Names for array types, and two ways to find an array's distinct values."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Flags = NDArray[np.bool_]
+
+
+def runs(values: Ints) -> tuple[Ints, Ints]:
+    """The distinct values of a sorted array, and the edges of each one's run.
+
+    [5, 5, 7] gives [5, 7] and [0, 2, 3], so the differences of the edges are the counts.
+    """
+    changes = np.ones(len(values) + 1, bool)
+    np.not_equal(values[1:], values[:-1], out=changes[1:-1])
+    edges = np.flatnonzero(changes)
+    return values[edges[:-1]], edges
+
+
+def renumber(values: Ints) -> tuple[Ints, Ints]:
+    """The distinct values in order, and each value's place among them.
+
+    [70, 50, 70] gives [50, 70] and [1, 0, 1].
+    """
+    return np.unique(values, return_inverse=True)

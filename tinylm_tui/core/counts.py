@@ -1,0 +1,90 @@
+"""The counting model, for letters and for words, at any context."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tinylm_tui.core.arrays import Flags, Floats, Ints
+from tinylm_tui.core.count_table import CountTable
+from tinylm_tui.core.model import Context, Odds, padded, ranked
+from tinylm_tui.core.names import Items
+from tinylm_tui.core.text import Text
+from tinylm_tui.core.vocabulary import BOUNDARY
+
+_CERTAIN = np.ones(1)
+
+
+class Counts:
+    """A token's chance is its share of all that followed the same context.
+
+    With `add_one`, every count starts at one, so that nothing is impossible. The exception
+    is the end straight after the start, since an item has at least one letter.
+    """
+
+    def __init__(self, corpus: Items | Text, context: int, *, add_one: bool) -> None:
+        self.vocabulary = corpus.vocabulary
+        self.context = context
+        self.add_one = add_one
+        self.table = CountTable(corpus.examples(context), len(corpus.vocabulary))
+        self.parameters = self.table.entries
+
+    def share(self, counts: Ints, totals: Ints | int, at_start: Flags | bool) -> Floats:
+        """Turn counts into chances."""
+        if not self.add_one:
+            return counts / np.maximum(totals, 1)
+        return (counts + 1) / (totals + len(self.vocabulary) - at_start)
+
+    def raw_row(self, context: Context) -> Ints:
+        """The count of every token after a context, zeros included."""
+        tokens, counts = self.table.followers(self._whole(context))
+        row = np.zeros(len(self.vocabulary), np.int64)
+        row[tokens] = counts
+        return row
+
+    def row(self, context: Context) -> Floats:
+        """The chance of every token after a context, in the vocabulary's order."""
+        counts, at_start = self.raw_row(context), context[-1] == BOUNDARY
+        chances = self.share(counts, int(counts.sum()), at_start)
+        if at_start:
+            chances[BOUNDARY] = 0
+        return chances
+
+    def odds(self, contexts: Sequence[Context]) -> list[Odds]:
+        if self.add_one:
+            return [ranked(self.row(context)) for context in contexts]
+        return [self._seen(context) for context in contexts]
+
+    def _seen(self, context: Context) -> Odds:
+        """Without add-one, only what was seen can follow, so the vocabulary's size is no cost."""
+        tokens, counts = self.table.followers(self._whole(context))
+        if len(tokens) <= 1:
+            return Odds(tokens, _CERTAIN[: len(tokens)])
+        order = (-counts).argsort(kind="stable")
+        return Odds(tokens[order], self.share(counts[order], counts.sum(), at_start=False))
+
+    def _whole(self, context: Context) -> Context:
+        if self.vocabulary.bounded:
+            return padded(context, self.context)
+        return context[-self.context :] if len(context) >= self.context else self._never_seen
+
+    @property
+    def _never_seen(self) -> Context:
+        return (self.vocabulary.unknown,) * self.context
+
+    def surprises(self, items: Items) -> Floats:
+        examples, table = items.examples(self.context), self.table
+        counts = table.counts[table.entry(examples)]
+        totals = table.totals[table.row(examples.columns)]
+        with np.errstate(divide="ignore"):  # an impossible token is infinitely surprising
+            return -np.log(self.share(counts, totals, examples.columns[-1] == BOUNDARY))
+
+    def own_loss(self) -> float | None:
+        """The loss on the very data that was counted, which the table alone can tell."""
+        table = self.table
+        if not table.entries:
+            return None
+        counts = table.counts[:-1]
+        rows = np.repeat(np.arange(len(table.totals)), np.diff(table.starts))
+        at_start = rows == table.row((BOUNDARY,) * self.context)
+        surprises = np.log(1 / self.share(counts, table.totals[rows], at_start))
+        return float((counts * surprises).sum() / counts.sum())

@@ -1,0 +1,48 @@
+"""Beat the model: both sides guess each letter of a hidden name until they are right."""
+
+from dataclasses import dataclass, field
+
+from tinylm_tui.core.model import LanguageModel, Odds
+from tinylm_tui.core.sampling import Sampler
+from tinylm_tui.core.vocabulary import BOUNDARY
+
+
+@dataclass
+class Game:
+    answer: list[int]
+    """The name's letters, and then its end."""
+    odds: list[Odds]
+    """What the model expects at each of them."""
+    wrong: list[int] = field(default_factory=list)
+    """The player's misses at the present letter."""
+    player: list[int] = field(default_factory=list)
+    model: list[int] = field(default_factory=list)
+    """How many guesses each side took for each letter uncovered so far."""
+
+    @classmethod
+    def about(cls, name: str, model: LanguageModel) -> "Game":
+        letters, sampler = model.vocabulary.encode(name), Sampler(model)
+        contexts = [sampler.context_after(letters[:known]) for known in range(len(letters) + 1)]
+        return cls([*letters, BOUNDARY], sampler.odds(contexts))
+
+    @property
+    def over(self) -> bool:
+        return len(self.player) == len(self.answer)
+
+    def guess(self, token: int) -> None:
+        """Repeating a miss costs nothing."""
+        if token == self.answer[len(self.player)]:
+            self._uncover(len(self.wrong) + 1)
+        elif token not in self.wrong:
+            self.wrong.append(token)
+
+    def give_up(self, vocabulary_size: int) -> None:
+        """Uncover this letter, at the price of guessing the whole alphabet."""
+        self._uncover(vocabulary_size)
+
+    def _uncover(self, guesses: int) -> None:
+        place = len(self.player)
+        order = self.odds[place].tokens.tolist()  # the model guesses its favourites first
+        self.model.append([*order, self.answer[place]].index(self.answer[place]) + 1)
+        self.player.append(guesses)
+        self.wrong = []

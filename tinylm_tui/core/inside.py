@@ -1,0 +1,54 @@
+"""One example's way through a small network, and what the next step of training does to it."""
+
+from typing import NamedTuple
+
+from tinylm_tui.core.arrays import Floats
+from tinylm_tui.core.names import Names
+from tinylm_tui.core.networks.layers import cross_entropy, cross_entropy_backward, softmax
+from tinylm_tui.core.networks.three_letter import ThreeLetter
+from tinylm_tui.core.networks.window import WindowNetwork
+from tinylm_tui.core.snapshot import Snapshot
+from tinylm_tui.core.training import Run, random_for
+
+
+class Inside(NamedTuple):
+    window: list[int]
+    target: int
+    embeddings: Floats | None  # (context, embedding); a one-letter network has none
+    hidden: Floats | None
+    logits: Floats
+    chances: Floats
+    surprise: float
+    slopes: Floats
+    chances_after: Floats
+
+
+def look_inside(snapshot: Snapshot, names: Names, example: int) -> Inside | None:
+    """Follow one example of the very batch that the next step will learn from."""
+    network = snapshot.network
+    if not isinstance(network, WindowNetwork):
+        return None
+    block, step = divmod(snapshot.step, network.block)
+    windows, targets = network.draw(names.split.training, random_for(snapshot.seed, block))
+    chosen = [example % snapshot.recipe.batch]
+    window, target = windows[step][:, chosen], targets[step][chosen]
+
+    logits = network.forward(window)
+    embeddings = hidden = None
+    if isinstance(network, ThreeLetter):
+        layers = network.layers(network.cells(window))
+        embeddings, hidden = layers.inputs.reshape(len(window), -1), layers.hidden[:, 0]
+    run = Run(snapshot, names)
+    run.advance(snapshot.step + 1)
+    assert isinstance(run.network, WindowNetwork)
+    return Inside(
+        window[:, 0].tolist(),
+        int(target[0]),
+        embeddings,
+        hidden,
+        logits[:, 0],
+        softmax(logits)[:, 0],
+        float(cross_entropy(logits, target)[0]),
+        cross_entropy_backward(logits, target)[:, 0],
+        softmax(run.network.forward(window))[:, 0],
+    )

@@ -1,0 +1,64 @@
+"""A network's sizes and how it is trained."""
+
+from dataclasses import dataclass
+
+from tinylm_tui.core.errors import UserError
+
+SIZE_RANGES = {
+    "context": (1, 257),
+    "embedding": (1, 512),
+    "hidden": (1, 4096),
+    "layers": (1, 12),
+    "heads": (1, 16),
+}
+RATE_RANGE = (1e-6, 100.0)
+MOST_STEPS = 1_000_000_000
+
+
+@dataclass(frozen=True)
+class Recipe:
+    model: str
+    batch: int
+    """Tokens to practise on in each step."""
+    rate: float
+    steps: int
+    """The length of a whole run. The schedule is laid over this many steps."""
+
+    context: int = 1
+    embedding: int = 1
+    hidden: int = 1
+    layers: int = 1
+    heads: int = 1
+
+    warm_up: int = 0
+    """Steps over which the rate climbs from zero."""
+    final_rate: float = 1.0
+    """The share of the rate that is left at the end, after a straight decline."""
+    weight_decay: float = 0.0
+    dropout: float = 0.0
+    averaging: float = 0.0
+    """If above zero, guesses use the weights averaged over about this share of the steps so far."""
+
+    def __post_init__(self) -> None:
+        ranges = {
+            **SIZE_RANGES,
+            **dict.fromkeys(("final_rate", "weight_decay", "averaging"), (0, 1)),
+            "rate": RATE_RANGE,
+            "batch": (1, 65536),
+            "steps": (1, MOST_STEPS),
+            "warm_up": (0, MOST_STEPS),
+            "dropout": (0, 0.9),
+        }
+        for name, (low, high) in ranges.items():
+            if not low <= getattr(self, name) <= high:
+                raise UserError(f"The {name} must be from {low:,} to {high:,}.")
+        if self.embedding % self.heads:
+            raise UserError(
+                f"{self.heads} heads cannot share an embedding of {self.embedding} evenly."
+            )
+
+    def rate_at(self, step: int) -> float:
+        """The rate depends on the step alone, so a run repeats however it is paced or paused."""
+        rising = min(1.0, (step + 1) / (self.warm_up + 1))
+        falling = 1 - (1 - self.final_rate) * min(1.0, step / self.steps)
+        return self.rate * rising * falling

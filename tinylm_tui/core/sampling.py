@@ -1,0 +1,133 @@
+"""Writing: ask the model, roll the die, add the token, and ask again."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from tinylm_tui.core.arrays import Floats, Ints
+from tinylm_tui.core.dice import Dials, after_rolls, mulberry32, sample_seeds
+from tinylm_tui.core.model import Context, LanguageModel, Odds
+from tinylm_tui.core.vocabulary import BOUNDARY
+
+Ending = Literal["end", "length", "dead end"]
+
+_MOST_SIDES = 1 << 21  # of remembered dice, so that memory stays bounded
+_MOST_ROLLS = 1 << 16  # drawn at a time
+
+
+@dataclass(slots=True)
+class Sample:
+    tokens: list[int]
+    """Everything written, the start included."""
+    ending: Ending = "length"
+    rolls: int = 0
+
+
+class Roll(NamedTuple):
+    """One throw of the die, laid open."""
+
+    odds: Odds
+    """What the model said."""
+    chances: Floats
+    """The same options after the dials."""
+    number: float
+    landed: int
+    """The place of the chosen option in `odds`."""
+
+
+class Sampler:
+    """Writes from one model at one setting of the dials."""
+
+    def __init__(self, model: LanguageModel, dials: Dials | None = None) -> None:
+        self.model = model
+        self.dials = dials or Dials()
+        self._bounded = model.vocabulary.bounded
+        self._opening = [BOUNDARY] if self._bounded else []
+        # A die is a ruler from 0 to 1: its tokens, and the marks where one gives way to the next.
+        self._dice: dict[Context, tuple[Sequence[int], Sequence[float]]] = {}
+        self._sides = 0
+
+    def context_after(self, tokens: Sequence[int]) -> Context:
+        return (*self._opening, *tokens)[-self.model.context :]
+
+    def odds(self, contexts: Sequence[Context]) -> list[Odds]:
+        """The model's odds, except that an item may not end before its first letter."""
+        answers = self.model.odds(contexts)
+        if self._bounded and (BOUNDARY,) in contexts:
+            place = contexts.index((BOUNDARY,))
+            tokens, chances = answers[place]
+            if (letters := tokens != BOUNDARY).sum() < len(tokens):
+                answers[place] = Odds(tokens[letters], chances[letters] / chances[letters].sum())
+        return answers
+
+    def _make_dice(self, contexts: list[Context]) -> None:
+        if self._sides > _MOST_SIDES:
+            self._dice.clear()
+            self._sides = 0
+        for context, (tokens, chances) in zip(contexts, self.odds(contexts), strict=True):
+            marks = self.dials.reshape(chances)[:-1].cumsum().data if len(tokens) > 1 else ()
+            self._dice[context] = (tokens.data, marks)
+            self._sides += len(tokens) + 32
+
+    def _write_one(self, sample: Sample, numbers: Iterable[float]) -> Iterator[Context]:
+        """Write one sample, pausing to name each context whose die has yet to be made."""
+        dice, tokens, reach = self._dice, sample.tokens, self.model.context
+        end = BOUNDARY if self._bounded else None
+        context = self.context_after(tokens)
+        for number in numbers:
+            if context not in dice:
+                yield context
+            sides, marks = dice[context]
+            if not sides:
+                sample.ending = "dead end"
+                return
+            token = sides[bisect_right(marks, number)]
+            sample.rolls += 1
+            if token == end:
+                sample.ending = "end"
+                return
+            tokens.append(token)
+            context = (*context, token)[-reach:]
+
+    def write(self, start: Sequence[int], seeds: Ints, length: int) -> list[Sample]:
+        """One sample for each seed, of at most `length` tokens including the start."""
+        # An item gets one roll more, to learn whether it ends at the cap or is cut off.
+        numbers = mulberry32(seeds, max(0, length - len(start) + self._bounded))
+        samples = [Sample(list(start)) for _ in seeds]
+        writers = [self._write_one(s, row.data) for s, row in zip(samples, numbers, strict=True)]
+        # The writers run side by side, so that a network answers all their questions at once.
+        while waiting := {w: context for w in writers if (context := next(w, None)) is not None}:
+            self._make_dice(list(dict.fromkeys(waiting.values())))
+            writers = list(waiting)
+        for sample in samples:
+            del sample.tokens[max(length, len(start)) :]
+        return samples
+
+    def stream(
+        self, start: Sequence[int], seed: int, count: int, length: int, *, shared: bool = False
+    ) -> Iterator[list[Sample]]:
+        """Any number of samples, in batches. If `shared`, they take turns at one generator."""
+        sides = len(self.model.vocabulary) if self._bounded else 1
+        batch = 1 if shared else max(1, min(_MOST_ROLLS // length, _MOST_SIDES // sides))
+        for first in range(0, count, batch):
+            seeds = sample_seeds(seed, 0 if shared else first, min(batch, count - first))
+            samples = self.write(start, seeds, length)
+            if shared:
+                seed = after_rolls(seed, samples[0].rolls)
+            yield samples
+
+    def replay(self, sample: Sample, start_length: int, seed: int) -> list[Roll]:
+        """The throws that wrote a sample."""
+        tokens = sample.tokens + [BOUNDARY] * (sample.ending == "end")
+        places = range(start_length, len(tokens))
+        if not places:
+            return []
+        answers = self.odds([self.context_after(tokens[:place]) for place in places])
+        numbers = mulberry32(np.array([seed]), len(places))[0].tolist()
+        return [
+            Roll(odds, self.dials.reshape(odds.chances), number, int((odds.tokens == t).argmax()))
+            for odds, number, t in zip(answers, numbers, tokens[start_length:], strict=True)
+        ]

@@ -1,0 +1,66 @@
+"""One spelling for all text, and the rule for what a word is."""
+
+import unicodedata
+
+import numpy as np
+
+from tinylm_tui.core.arrays import Flags, Ints
+
+APOSTROPHE = "'"
+
+# What word processors and web pages slip in without the writer choosing it.
+_LOOKALIKES = {
+    **dict.fromkeys("\u2018\u2019\u02bc", APOSTROPHE),
+    **dict.fromkeys("\u00a0\u202f", " "),
+    **dict.fromkeys("\u00ad\u200b\u200e\u200f\u2060\ufeff", ""),
+}
+_OTHER, _LETTER, _MARK = range(3)
+
+
+def normalise(text: str) -> str:
+    """Lower case and NFC, with one kind of apostrophe and no invisible typography."""
+    text = text.lower()
+    if text.isascii():
+        return text
+    for lookalike, plain in _LOOKALIKES.items():
+        text = text.replace(lookalike, plain)
+    return unicodedata.normalize("NFC", text)
+
+
+def code_points(text: str) -> Ints:
+    return np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
+
+
+def _kind(character: str) -> int:
+    if character.isalpha():
+        return _LETTER
+    joiner = character in "\u200c\u200d"  # spelled inside Persian and Indic words
+    return _MARK if joiner or unicodedata.category(character)[0] == "M" else _OTHER
+
+
+def in_words(codes: Ints) -> Flags:
+    """Which characters are part of a word: letters, their marks and inner apostrophes."""
+    seen = np.bincount(codes)
+    table = np.zeros(len(seen), np.uint8)
+    for code in np.flatnonzero(seen).tolist():
+        table[code] = _kind(chr(code))
+    kinds = table.take(codes)
+    letters: Flags = kinds == _LETTER
+    inside = letters.copy()
+    if _MARK in table:  # a mark goes with the character that carries it
+        carriers = np.where(kinds == _MARK, 0, np.arange(len(codes)))
+        inside = letters[np.maximum.accumulate(carriers)]
+    inside[1:-1] |= (codes[1:-1] == ord(APOSTROPHE)) & inside[:-2] & letters[2:]
+    return inside
+
+
+def find_words(text: str) -> tuple[list[str], Ints]:
+    """The words of a normalised text, and where each starts.
+
+    "don't stop!" gives ["don't", "stop"] and [0, 6].
+    """
+    codes = code_points(text)
+    inside = in_words(codes)
+    spaced = np.maximum(codes * inside, ord(" "))  # every letter sorts after the space
+    starts = np.flatnonzero(np.diff(inside, prepend=False))[::2]
+    return spaced.tobytes().decode("utf-32-le").split(), starts

@@ -1,0 +1,60 @@
+"""Text and numbers as people see them, in the app and on the command line."""
+
+import math
+import re
+import unicodedata
+
+# Controls, surrogates, line separators, and the marks that reverse the direction of a line.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def _picture(match: re.Match[str]) -> str:
+    code = ord(match.group())
+    return chr(0x2400 + code) if code < 0x20 else "\ufffd"
+
+
+def visible(text: str) -> str:
+    """Text that a terminal can only show, never obey: Escape becomes ␛, and so on."""
+    return text if text.isprintable() else _UNSAFE.sub(_picture, text)
+
+
+def width(text: str) -> int:
+    """How many terminal cells the text takes."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len  # slow to load, and most commands print only ASCII
+
+    return cell_len(visible(text))
+
+
+def standalone(symbol: str) -> str:
+    """A token that can be seen by itself: a mark gets a circle to sit on."""
+    if symbol.isascii():
+        return symbol
+    category = unicodedata.category(symbol[0])
+    if category == "Cf":
+        return "◌" + symbol[1:]
+    return "◌" + symbol if category[0] == "M" or not width(symbol[0]) else symbol
+
+
+def percent(share: float) -> str:
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    return "100%" if share == 1 else f"{min(share, 0.999):.1%}"
+
+
+def nats(loss: float | None, digits: int = 2) -> str:
+    if loss is None:
+        return "-"
+    return f"{loss + 0:.{digits}f}" if math.isfinite(loss) else "infinite"
+
+
+def plural(count: int, noun: str) -> str:
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count:,} {noun}{'es' if noun.endswith('s') else 's'}"
+
+
+def large(count: int) -> str:
+    """A whole number, written out while that is still readable."""
+    return f"{count:,}" if count < 10**12 else f"{count:.1e}".replace("e+", "e")
