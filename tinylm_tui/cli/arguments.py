@@ -1,0 +1,159 @@
+"""The commands and their options."""
+
+import argparse
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from tinylm_tui import __version__
+from tinylm_tui.cli.output import note
+from tinylm_tui.core.recipe import MOST_STEPS, RATE_RANGE, SIZE_RANGES
+
+SCREENS = ("tokens", "counts", "sample", "train", "words", "attention", "scores")
+
+Parser = argparse.ArgumentParser
+
+
+class _OneLineParser(Parser):
+    def error(self, message: str) -> NoReturn:
+        note(f"{self.prog}: {message}. See {self.prog} --help.")
+        self.exit(2)
+
+
+def _between(low: float, high: float, kind: type = int) -> Callable[[str], Any]:
+    def convert(typed: str) -> Any:
+        try:
+            if low <= (value := kind(typed)) <= high:
+                return value
+        except ValueError:
+            pass
+        what = "a whole number" if kind is int else "a number"
+        raise argparse.ArgumentTypeError(f'"{typed}" is not {what} from {low:,} to {high:,}')
+
+    return convert
+
+
+def _data(parser: Parser) -> None:
+    # With no defaults of their own, these count whether they come before or after a command.
+    add = parser.add_argument_group("data", argument_default=argparse.SUPPRESS).add_argument
+    add("--names", metavar="LIST", help="one item a line, or a CSV or TSV table (default: names)")
+    add("--text", metavar="TEXT", help="prose: a file, story (the default) or moby-dick")
+    add("--encoding", help="of your files (default: utf-8)")
+    add("--column", help="of a table: a heading, or a number from 1")
+    add("--lines", action="store_true", help="take each whole line of the list as an item")
+    add("--seed", type=_between(0, 2**32 - 1), help="decides every random choice (default: 1)")
+
+
+def _tokenizer(parser: Parser) -> None:
+    parser.add_argument(
+        "--tokenizer",
+        metavar="NAME_OR_FILE",
+        default=argparse.SUPPRESS,
+        help="add a real one: a Hugging Face model name, or a tokenizer.json",
+    )
+
+
+def _app(parser: Parser) -> None:
+    add = parser.add_argument_group("app", argument_default=argparse.SUPPRESS).add_argument
+    add("--screen", type=str.lower, choices=SCREENS, help="the screen to open on")
+    add("--tour", nargs="?", const="", metavar="FILE", help="start the guided tour, or your own")
+    add("--theme", choices=("dark", "light"), help="light suits a projector")
+    add("--color", choices=("auto", "truecolor", "256", "16", "none"), help="override the guess")
+    add("--ascii", action="store_true", help="draw with ASCII alone")
+    _tokenizer(parser)
+
+
+def _tokenize(parser: Parser) -> None:
+    parser.add_argument("sentence")
+    parser.add_argument("--merges", type=_between(0, 5000), default=200, help="default: 200")
+    _tokenizer(parser)
+
+
+def _stats(parser: Parser) -> None:
+    parser.add_argument("--context", type=_between(1, 32), help="tokens to look back (default: 1)")
+    parser.add_argument("--words", action="store_true", help="count words instead of letters")
+
+
+def _next(parser: Parser) -> None:
+    _stats(parser)
+    add = parser.add_argument
+    add("start", nargs="?", default="", help="the letters or words so far")
+    add("--temperature", type=_between(0, 10**6, float), default=1.0, help="0 is greedy")
+    add("--top-k", type=_between(0, 10**9), default=0, help="keep the K likeliest; 0 keeps all")
+    add("--top-p", type=_between(0, 1, float), default=1.0, help="keep the likeliest up to share P")
+    add("--checkpoint", metavar="FILE", help="use a trained network instead of the counts")
+    add("--best", action="store_true", help="use the checkpoint's best weights, not its last")
+
+
+def _sample(parser: Parser) -> None:
+    _next(parser)
+    add = parser.add_argument
+    add("-n", type=_between(0, 10**9), default=10, help="how many (default: 10)")
+    add("--length", type=_between(1, 10**6), help="the most letters or words, the start included")
+    add("--shared-generator", action="store_true", help="one generator for all samples, in turn")
+
+
+def _train(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--model", help="one-letter, three-letter (the default) or transformer")
+    add("--preset", help="default, or long for the transformer")
+    add("--steps", type=_between(0, MOST_STEPS), help="the step to stop at")
+    add("--rate", type=_between(*RATE_RANGE, float), help="the learning rate")
+    add("--out", metavar="FILE", help="save a checkpoint, also on Ctrl+C")
+    add("--force", action="store_true", help="let --out replace a file")
+    add("--resume", metavar="FILE", help="carry on from a checkpoint")
+    sizes = parser.add_argument_group("sizes, for the networks that have them")
+    for size, (low, high) in SIZE_RANGES.items():
+        sizes.add_argument(f"--{size}", type=_between(low, high), metavar="N")
+
+
+def _scores(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--checkpoint", metavar="FILE", action="append", default=[], help="add a row; repeatable")
+
+
+def _serve(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--host", default="127.0.0.1", help="0.0.0.0 opens it to the room (default: 127.0.0.1)")
+    add("--port", type=_between(0, 65535), default=2222, help="default: 2222")
+    add("--max-guests", type=_between(1, 1000), default=40, help="default: 40")
+    add("--idle-minutes", type=_between(0.01, 10**4, float), default=60, help="default: 60")
+    _app(parser)
+
+
+_COMMANDS = {
+    "tokenize": ("cut a sentence into letters, pieces and words", _tokenize),
+    "next": ("the chances of what comes next", _next),
+    "sample": ("write new names or sentences", _sample),
+    "stats": ("what the counts hold, and their loss", _stats),
+    "train": ("train a network", _train),
+    "scores": ("compare every model on held-out names", _scores),
+    "serve": ("give everyone in the room their own app, over SSH", _serve),
+}
+
+
+def parse(words: list[str]) -> argparse.Namespace:
+    parser = _OneLineParser(
+        prog="tinylm-tui",
+        usage="tinylm-tui [COMMAND] [options]",
+        description="Understand a language model by operating one. Without a command, opens the app.",
+    )
+    parser.add_argument("--version", action="version", version=f"tinylm-tui {__version__}")
+    commands = parser.add_subparsers(dest="command", title="commands", metavar="", prog=parser.prog)
+    for name, (summary, add_options) in _COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if name in words:  # setting up the others would only slow the start
+            add_options(command)
+            if name != "serve":
+                command.add_argument("--json", action="store_true", help="print JSON")
+            _data(command)
+    _data(parser)
+    _app(parser)
+    defaults = argparse.Namespace(
+        **dict.fromkeys(("names", "text", "column", "seed", "tokenizer", "screen", "tour")),
+        **{"encoding": "utf-8", "theme": "dark", "color": "auto", "lines": False, "ascii": False},
+    )
+    arguments = parser.parse_args(words, defaults)
+    arguments.command = arguments.command or "explore"
+    arguments.seed_given = arguments.seed is not None
+    arguments.seed = arguments.seed if arguments.seed_given else 1
+    return arguments

@@ -1,0 +1,45 @@
+from argparse import Namespace
+from typing import Any
+
+from tinylm_tui.cli.data import wants_words
+from tinylm_tui.cli.output import note, print_json, print_table
+from tinylm_tui.cli.writer import letter_writer, word_writer
+from tinylm_tui.core.counts import Counts
+from tinylm_tui.core.words import why_stuck
+from tinylm_tui.display import percent, standalone
+
+
+def run(arguments: Namespace) -> None:
+    if wants_words(arguments):
+        sampler, start, text = word_writer(arguments)
+        ids = start.ids
+    else:
+        sampler, ids, _ = letter_writer(arguments)
+    model, context = sampler.model, sampler.context_after(ids)
+    tokens, chances = sampler.odds([context])[0]
+    if not len(tokens):
+        note(why_stuck(text, model.context, start.words))
+    counts = model.raw_row(context).tolist() if isinstance(model, Counts) else None
+    rows: list[dict[str, Any]] = [
+        {
+            "token": model.vocabulary.symbols[token] or ".",
+            "id": token,
+            "probability": chance,
+            "count": counts[token] if counts else None,
+        }
+        for token, chance in zip(
+            tokens.tolist(), sampler.dials.reshape(chances).tolist(), strict=False
+        )
+    ]
+    if arguments.json:
+        print_json(rows)
+    elif rows:
+        cells = [
+            (
+                standalone(model.vocabulary.label(row["id"])),
+                percent(row["probability"]),
+                f"{row['count']:,}" if counts else "",
+            )
+            for row in rows
+        ]
+        print_table([("next", "chance", "count" if counts else ""), *cells])

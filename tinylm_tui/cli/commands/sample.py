@@ -1,0 +1,83 @@
+import json
+import sys
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Callable
+
+from tinylm_tui.cli.data import wants_words
+from tinylm_tui.cli.output import ProgressBar, note
+from tinylm_tui.cli.writer import letter_writer, word_writer
+from tinylm_tui.core.errors import UserError
+from tinylm_tui.core.names import LONGEST_ITEM
+from tinylm_tui.core.sampling import Sample, Sampler
+from tinylm_tui.core.words import USUAL_LENGTH, why_stuck
+from tinylm_tui.display import visible
+
+
+def _print_samples(
+    arguments: Namespace,
+    sampler: Sampler,
+    start: list[int],
+    length: int,
+    spell: Callable[[Sample], str],
+    is_new: Callable[[Sample], bool | None],
+) -> tuple[Counter[str], Sample | None]:
+    """Print as they are written. Returns how they ended, and one that met a dead end."""
+    endings: Counter[str] = Counter()
+    stuck = None
+    batches = sampler.stream(
+        start, arguments.seed, arguments.n, length, shared=arguments.shared_generator
+    )
+    sys.stdout.write("[" * arguments.json)
+    with ProgressBar("Writing") as progress:
+        for samples in batches:
+            if arguments.json:
+                rows = [{"text": spell(s), "new": is_new(s), "ending": s.ending} for s in samples]
+                sys.stdout.write(", " * bool(endings) + json.dumps(rows)[1:-1])
+            else:
+                print("\n".join(map(visible, map(spell, samples))))
+            endings.update(sample.ending for sample in samples)
+            stuck = stuck or next((s for s in samples if s.ending == "dead end"), None)
+            if not sys.stdout.isatty():
+                progress(endings.total() / arguments.n)
+    print("]\n" * arguments.json, end="", flush=True)
+    return endings, stuck
+
+
+def _names(arguments: Namespace) -> None:
+    sampler, start, names = letter_writer(arguments)
+    length = arguments.length or (names.usual_cap if names else LONGEST_ITEM)
+    if length > LONGEST_ITEM:
+        raise UserError(f"For letters, --length can be at most {LONGEST_ITEM}.")
+
+    def spell(sample: Sample) -> str:
+        return sampler.model.vocabulary.decode(sample.tokens)
+
+    endings, _ = _print_samples(
+        arguments, sampler, start, length, spell, lambda s: names and spell(s) not in names
+    )
+    if endings["length"]:
+        note(f"{endings['length']:,} of {arguments.n:,} were cut off at {length} letters.")
+    if names is None and arguments.json:
+        note('To fill in "new", give the list that the checkpoint learned from with --names.')
+
+
+def _sentences(arguments: Namespace) -> None:
+    sampler, start, text = word_writer(arguments)
+    endings, stuck = _print_samples(
+        arguments,
+        sampler,
+        start.ids,
+        arguments.length or USUAL_LENGTH,
+        lambda sample: " ".join(start.spell(text, sample)),
+        lambda sample: not len(text.find(sample.tokens)),
+    )
+    if stuck:
+        why = why_stuck(text, sampler.model.context, start.spell(text, stuck))
+        note(f"{endings['dead end']:,} of {arguments.n:,} stopped early. {why}")
+
+
+def run(arguments: Namespace) -> None:
+    (_sentences if wants_words(arguments) else _names)(arguments)
+    if arguments.temperature == 0 and arguments.n > 1:
+        note("At temperature 0 the likeliest token always wins, so every sample is the same.")

@@ -1,0 +1,34 @@
+from argparse import Namespace
+from pathlib import Path
+
+from tinylm_tui.cli.data import load_names
+from tinylm_tui.cli.output import ProgressBar, note, print_json, print_table
+from tinylm_tui.core.model import LanguageModel
+from tinylm_tui.core.scoreboard import COUNTING_MODELS, entrants, score
+from tinylm_tui.display import nats, plural
+from tinylm_tui.files import checkpoints
+
+
+def run(arguments: Namespace) -> None:
+    names = load_names(arguments).names
+    training, held_out = names.split
+    networks: list[tuple[str, LanguageModel]] = []
+    if ready := checkpoints.ready_made(names):
+        networks.append(("ready-made", ready.network))
+    for file in arguments.checkpoint:
+        networks += entrants(Path(file).name, checkpoints.load_for(file, names)).items()
+    scores = []
+    with ProgressBar("Scoring") as progress:
+        for name, network in [*((name, None) for name in COUNTING_MODELS), *networks]:
+            scores.append((name, score(network or COUNTING_MODELS[name](training), names.split)))
+            progress(len(scores) / (len(COUNTING_MODELS) + len(networks)))
+    tested = f"tested on {len(held_out):,} others" if held_out else "too few to hold any out"
+    note(f"Every model learned from {plural(len(training), 'item')}; {tested}.")
+    if arguments.json:
+        print_json([{"model": name, **row._asdict()} for name, row in scores])
+    else:
+        cells = [
+            (name, f"{row.parameters:,}", nats(row.train_loss, 4), nats(row.held_out_loss, 4))
+            for name, row in scores
+        ]
+        print_table([("model", "parameters", "training", "held-out"), *cells])

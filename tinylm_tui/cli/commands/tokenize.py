@@ -1,0 +1,35 @@
+from argparse import Namespace
+
+from tinylm_tui.cli.data import load_text
+from tinylm_tui.cli.output import note, print_json
+from tinylm_tui.core.merges import learn_merges
+from tinylm_tui.core.tokenizers import cut_three_ways
+from tinylm_tui.display import plural, standalone, visible
+
+
+def run(arguments: Namespace) -> None:
+    text = load_text(arguments).text
+    merges = learn_merges(text, arguments.merges)
+    if len(merges) < arguments.merges:
+        note(f"The pieces menu stops after {plural(len(merges), 'merge')}: no pair is left.")
+    cuts = cut_three_ways(arguments.sentence, text, merges)
+    if arguments.tokenizer is not None:
+        from tinylm_tui.files.real_tokenizer import RealTokenizer, fetch
+
+        cuts["tokenizer"] = RealTokenizer(fetch(arguments.tokenizer)).cut(arguments.sentence)
+    if arguments.json:
+        rows = {
+            name: {"vocabulary": cut.vocabulary, "tokens": [t._asdict() for t in cut.tokens]}
+            for name, cut in cuts.items()
+        }
+        return print_json(rows)
+    for name, cut in cuts.items():
+        print(f"{name}: {plural(len(cut.tokens), 'token')} from a menu of {cut.vocabulary:,}")
+        cells = (
+            f"{standalone(text.replace(' ', '␣'))}={'?' if number is None else number}"
+            for text, number in cut.tokens
+        )
+        print(" ", visible(" ".join(cells)))
+    if any(token.id is None for cut in cuts.values() for token in cut.tokens):
+        note("? marks what is not on the menu.")
+    return None

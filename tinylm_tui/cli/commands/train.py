@@ -1,0 +1,114 @@
+import signal
+from argparse import Namespace
+from dataclasses import replace
+from types import FrameType
+
+from tinylm_tui.cli.data import load_names
+from tinylm_tui.cli.output import ProgressBar, note, print_json, table_line
+from tinylm_tui.core.errors import UserError
+from tinylm_tui.core.names import Names
+from tinylm_tui.core.networks import NETWORKS
+from tinylm_tui.core.recipe import SIZE_RANGES
+from tinylm_tui.core.snapshot import Snapshot, choose_recipe, untrained
+from tinylm_tui.core.training import Run, watched
+from tinylm_tui.display import nats, plural
+from tinylm_tui.files import checkpoints
+
+_REPORTS = 20
+_WIDTHS = (9, 8, 9, 9)
+
+
+def _starting_point(arguments: Namespace, names: Names) -> Snapshot:
+    options = vars(arguments)
+    changes = {name: options[name] for name in (*SIZE_RANGES, "rate") if options[name] is not None}
+    if arguments.model not in (None, *NETWORKS):
+        raise UserError(f'There is no model "{arguments.model}". Choose: {", ".join(NETWORKS)}.')
+    if arguments.resume is None:
+        model, preset = arguments.model or "three-letter", arguments.preset or "default"
+        return untrained(choose_recipe(model, names, preset, **changes), names, arguments.seed)
+
+    snapshot = checkpoints.load_for(arguments.resume, names)
+    recipe = replace(snapshot.recipe, rate=changes.pop("rate", snapshot.recipe.rate))
+    saved = vars(recipe) | {"seed": snapshot.seed}
+    changes["model"] = arguments.model or recipe.model
+    changes["seed"] = arguments.seed if arguments.seed_given else snapshot.seed
+    if arguments.preset:
+        changes["steps"] = choose_recipe(recipe.model, names, arguments.preset).steps
+    for name, value in changes.items():
+        if value != saved[name]:
+            raise UserError(f"{arguments.resume} has {name} {saved[name]}, which cannot change.")
+    return replace(snapshot, recipe=recipe)
+
+
+def _describe(snapshot: Snapshot, names: Names) -> None:
+    training, held_out = names.split
+    model = snapshot.recipe.model
+    tested = f"{len(held_out):,} held out" if held_out else "too few to hold any out"
+    size = plural(snapshot.network.parameters, "parameter")
+    note(f"{model}, {size}, learning from {plural(len(training), 'item')}; {tested}.")
+    if (part := watched(names, model).training) is not training:
+        note(f"Until the last line, the training loss is measured on {len(part):,} of them.")
+
+
+def _report(training: Run, *, last: bool, as_json: bool) -> None:
+    step, train_loss, held_out_loss = training.measure(whole_training=last, whole_held_out=True)
+    if as_json:
+        losses = {"train_loss": train_loss, "held_out_loss": held_out_loss}
+        print_json({"step": step, "seconds": training.seconds, **losses})
+    else:
+        cells = f"{step:,}", f"{training.seconds:.2f}", nats(train_loss, 4), nats(held_out_loss, 4)
+        print(table_line(cells, _WIDTHS, 0))
+    print(end="", flush=True)
+
+
+def _train(training: Run, stop: int, *, as_json: bool) -> int:
+    """Returns the signal that cut it short, or 0. A signal waits for the step in hand."""
+    received = 0
+
+    def remember(number: int, _: FrameType | None) -> None:
+        nonlocal received
+        received = number
+
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+            signal.signal(number, remember)
+    if not as_json:
+        print(table_line(("step", "seconds", "training", "held-out"), _WIDTHS, 0))
+    first = training.step
+    with ProgressBar("Training") as progress:
+        for goal in sorted({first + (stop - first) * i // _REPORTS for i in range(_REPORTS + 1)}):
+            while training.step < goal and not received:
+                training.advance(goal, seconds=0.1)
+                progress((training.step - first) / (stop - first))
+            progress.clear()
+            if received:
+                break
+            _report(training, last=goal == stop, as_json=as_json)
+    return received
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.out is not None:
+        checkpoints.check_writable(arguments.out, replace=arguments.force)
+    names = load_names(arguments).names
+    start = _starting_point(arguments, names)
+    stop = max(start.step, start.recipe.steps) if arguments.steps is None else arguments.steps
+    if stop < start.step:
+        raise UserError(f"{arguments.resume} is at step {start.step:,}, already past --steps.")
+    if arguments.resume and stop == start.step:
+        note(f"{arguments.resume} is already at step {stop:,}. Give a later --steps to go on.")
+    _describe(start, names)
+    training = Run(start, names)
+    try:
+        interrupted = _train(training, stop, as_json=arguments.json)
+    finally:  # also after a divergence or a closed pipe
+        end = training.snapshot()
+        if arguments.out is not None:
+            checkpoints.save(end, arguments.out, replace=arguments.force)
+            note(f"Saved step {end.step:,} to {arguments.out}.")
+    if end.memorising and end.best:
+        note(
+            f"It is memorising: the held-out loss was lowest at step {end.best.step:,} "
+            f"({nats(end.best.held_out, 4)}). A checkpoint keeps those weights too: use --best."
+        )
+    return 128 + interrupted if interrupted else 0

@@ -1,0 +1,72 @@
+"""The model and the start that `next` and `sample` work from."""
+
+from argparse import Namespace
+from typing import NamedTuple
+
+from tinylm_tui.cli.data import load_names, load_text
+from tinylm_tui.cli.output import note
+from tinylm_tui.core.counts import Counts
+from tinylm_tui.core.dice import Dials
+from tinylm_tui.core.errors import UserError
+from tinylm_tui.core.model import LanguageModel
+from tinylm_tui.core.names import LONGEST_ITEM, Names
+from tinylm_tui.core.sampling import Sampler
+from tinylm_tui.core.spelling import normalise
+from tinylm_tui.core.text import Text
+from tinylm_tui.core.words import Start, begin
+
+
+class LetterWriter(NamedTuple):
+    sampler: Sampler
+    start: list[int]
+    names: Names | None
+    """None for a checkpoint whose list was not given."""
+
+
+class WordWriter(NamedTuple):
+    sampler: Sampler
+    start: Start
+    text: Text
+
+
+def _sampler(model: LanguageModel, arguments: Namespace) -> Sampler:
+    return Sampler(model, Dials(arguments.temperature, arguments.top_k, arguments.top_p))
+
+
+def letter_writer(arguments: Namespace) -> LetterWriter:
+    names = load_names(arguments).names
+    model: LanguageModel
+    known: Names | None = names
+    if arguments.checkpoint is not None:
+        from tinylm_tui.files import checkpoints
+
+        if arguments.context:
+            raise UserError("A checkpoint has its own context, so leave out --context.")
+        snapshot = checkpoints.load(arguments.checkpoint)
+        model = snapshot.best_network if arguments.best else snapshot.network
+        if snapshot.fingerprint != names.fingerprint and arguments.names is None:
+            known = None
+    elif arguments.best:
+        raise UserError("--best needs a --checkpoint.")
+    else:
+        model = Counts(names, arguments.context or 1, add_one=True)
+    start = normalise(arguments.start)
+    if "." not in model.vocabulary.ids:  # a leading dot can then only mean the start itself
+        start = start.removeprefix(".")
+    if len(start) > LONGEST_ITEM:
+        raise UserError(f"A start can have at most {LONGEST_ITEM} letters.")
+    return LetterWriter(_sampler(model, arguments), model.vocabulary.spell(start), known)
+
+
+def word_writer(arguments: Namespace) -> WordWriter:
+    if arguments.checkpoint is not None or arguments.best:
+        raise UserError("A checkpoint writes letters, so leave out --words and --text.")
+    text = load_text(arguments).text
+    model = Counts(text, arguments.context or 1, add_one=False)
+    start = begin(text, model, arguments.start)
+    if start.completed:
+        note(f'Starting from "{" ".join(start.words)}".')
+    for word in start.unknown:
+        if word not in start.words[-model.context :]:
+            note(f'"{word}" is not in the text, but it is too far back to matter.')
+    return WordWriter(_sampler(model, arguments), start, text)

@@ -1,0 +1,1 @@
+"""Reading lists, texts and tokenizers; reading and writing checkpoints."""
