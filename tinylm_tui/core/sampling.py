@@ -72,7 +72,7 @@ class Sampler:
             self._dice[context] = (tokens.data, marks)
             self._sides += len(tokens) + 32
 
-    def _write_one(self, sample: Sample, numbers: Iterable[float]) -> Iterator[Context]:
+    def write_one(self, sample: Sample, numbers: Iterable[float]) -> Iterator[Context]:
         """Write one sample, pausing to name each context whose die has yet to be made."""
         dice, tokens, reach = self._dice, sample.tokens, self.model.context
         end = BOUNDARY if self._bounded else None
@@ -97,7 +97,7 @@ class Sampler:
         # An item gets one roll more, to learn whether it ends at the cap or is cut off.
         numbers = mulberry32(seeds, max(0, length - len(start) + self._bounded))
         samples = [Sample(list(start)) for _ in seeds]
-        writers = [self._write_one(s, row.data) for s, row in zip(samples, numbers, strict=True)]
+        writers = [self.write_one(s, row.data) for s, row in zip(samples, numbers, strict=True)]
         # The writers run side by side, so that a network answers all their questions at once.
         while waiting := {w: context for w in writers if (context := next(w, None)) is not None}:
             self._make_dice(list(dict.fromkeys(waiting.values())))
@@ -107,17 +107,32 @@ class Sampler:
         return samples
 
     def stream(
-        self, start: Sequence[int], seed: int, count: int, length: int, *, shared: bool = False
+        self,
+        start: Sequence[int],
+        seed: int,
+        count: int,
+        length: int,
+        *,
+        first: int = 0,
+        shared: bool = False,
     ) -> Iterator[list[Sample]]:
-        """Any number of samples, in batches. If `shared`, they take turns at one generator."""
-        sides = len(self.model.vocabulary) if self._bounded else 1
-        batch = 1 if shared else max(1, min(_MOST_ROLLS // length, _MOST_SIDES // sides))
-        for first in range(0, count, batch):
-            seeds = sample_seeds(seed, 0 if shared else first, min(batch, count - first))
-            samples = self.write(start, seeds, length)
-            if shared:
+        """`count` samples from number `first` on, in batches.
+
+        If `shared`, they take turns at one generator, so each depends on all before it.
+        """
+        if shared:
+            for number in range(first + count):
+                samples = self.write(start, np.array([seed]), length)
                 seed = after_rolls(seed, samples[0].rolls)
-            yield samples
+                if number >= first:
+                    yield samples
+            return
+        sides = len(self.model.vocabulary) if self._bounded else 1
+        batch = max(1, min(_MOST_ROLLS // length, _MOST_SIDES // sides))
+        for done in range(0, count, batch):
+            yield self.write(
+                start, sample_seeds(seed, first + done, min(batch, count - done)), length
+            )
 
     def replay(self, sample: Sample, start_length: int, seed: int) -> list[Roll]:
         """The throws that wrote a sample."""

@@ -10,6 +10,9 @@ from tinylm_tui.core.model import LanguageModel, loss
 from tinylm_tui.core.names import Items, Split
 from tinylm_tui.core.snapshot import Snapshot
 
+READY_MADE = "ready-made"
+"""The name of the transformer that comes already trained."""
+
 LETTER_CONTEXTS = range(1, 7)
 
 COUNTING_MODELS: dict[str, Callable[[Items], LanguageModel]] = {

@@ -82,11 +82,6 @@ def guessing_buffer(recipe: Recipe) -> str:
     return "average" if recipe.averaging else "weights"
 
 
-def parameter_count(recipe: Recipe, vocabulary_size: int) -> int:
-    tables = NETWORKS[recipe.model].layout(vocabulary_size, recipe)
-    return sum(math.prod(table.shape) for table in tables.values())
-
-
 def choose_recipe(model: str, names: Names, preset: str = "default", **changes: Any) -> Recipe:
     """A model's preset, fitted to the list, with any sizes or rate changed."""
     kind = NETWORKS[model]
@@ -98,14 +93,19 @@ def choose_recipe(model: str, names: Names, preset: str = "default", **changes: 
     return replace(kind.fitted(kind.presets[preset], names.split.training), **changes)
 
 
-def untrained(recipe: Recipe, names: Names, seed: int, limit: int = MOST_PARAMETERS) -> Snapshot:
-    """Step 0 of a run."""
-    size = parameter_count(recipe, len(names.vocabulary))
+def check_size(recipe: Recipe, names: Names, limit: int) -> None:
+    tables = NETWORKS[recipe.model].layout(len(names.vocabulary), recipe)
+    size = sum(math.prod(table.shape) for table in tables.values())
     if size > limit:
         raise UserError(
             f"{recipe.model} would have {size:,} parameters, and the limit is {limit:,}. "
             "Choose smaller sizes or another model."
         )
+
+
+def untrained(recipe: Recipe, names: Names, seed: int, limit: int = MOST_PARAMETERS) -> Snapshot:
+    """Step 0 of a run."""
+    check_size(recipe, names, limit)
     random = np.random.default_rng([seed, 0])
     tables = NETWORKS[recipe.model].layout(len(names.vocabulary), recipe).values()
     weights = np.concatenate(
@@ -116,6 +116,6 @@ def untrained(recipe: Recipe, names: Names, seed: int, limit: int = MOST_PARAMET
             for table in tables
         ]
     )
-    zeros = np.zeros(size, np.float32)
+    zeros = np.zeros_like(weights)
     buffers = {n: zeros if n in ("trend", "spread") else weights for n in buffer_names(recipe)}
     return Snapshot(recipe, "".join(names.vocabulary.symbols), names.fingerprint, seed, buffers)

@@ -20,11 +20,15 @@ def is_locked() -> bool:
     return _locked
 
 
+def require() -> None:
+    if _locked:
+        raise UserError("Guests cannot use the files on this server.")
+
+
 @contextmanager
 def user_path(typed: str, doing: str) -> Iterator[Path]:
     """Turn what was typed into a path, and any trouble with it into a clear error."""
-    if _locked:
-        raise UserError("Guests cannot use the files on this server.")
+    require()
     if not typed or "\0" in typed:
         raise UserError(f'"{typed}" is not a file name.')
     try:

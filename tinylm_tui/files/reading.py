@@ -17,6 +17,10 @@ _SENTENCE_MARK = r"[^\W\d]{2}[.,;:!?।][\"'”»)]*(\s|$)|[。，！？]"
 _AS_TEXT = "Give it as --text, or put one item on each line"
 
 
+class ProseError(UserError):
+    """What was given as a list reads like a text."""
+
+
 class Options(NamedTuple):
     encoding: str = "utf-8"
     column: str | None = None
@@ -79,7 +83,7 @@ def _cells(
                     yield [" ".join(cell.split()) for cell in batch]
                 return
         if _is_prose(sample):
-            raise UserError(f"it looks like prose, not a list. {_AS_TEXT}, or insist with --lines")
+            raise ProseError(f"it looks like prose, not a list. {_AS_TEXT}, or insist with --lines")
     for block in text:
         batch = block.splitlines()
         spaced = not block.isascii() or any(space in block for space in " \t\x1f")

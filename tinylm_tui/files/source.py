@@ -72,7 +72,7 @@ def blocks(source: Source, encoding: str, progress: Progress, cut_at: str) -> It
         stream = io.TextIOWrapper(raw, encoding)
         while block := stream.read(_BLOCK):
             if "\0" in block:
-                raise EncodingError(f"{_SAVE_AS_TEXT}, or if it is text, give its --encoding")
+                raise UserError(f"{_SAVE_AS_TEXT}, or if it is text, give its --encoding")
             progress(raw.tell() / len(source.data))
             if cut := max(map(block.rfind, cut_at)) + 1:
                 yield "".join([*held, block[:cut]])

@@ -4,7 +4,7 @@ from pathlib import Path
 from tinylm_tui.cli.data import load_names
 from tinylm_tui.cli.output import ProgressBar, note, print_json, print_table
 from tinylm_tui.core.model import LanguageModel
-from tinylm_tui.core.scoreboard import COUNTING_MODELS, entrants, score
+from tinylm_tui.core.scoreboard import COUNTING_MODELS, READY_MADE, entrants, score
 from tinylm_tui.display import nats, plural
 from tinylm_tui.files import checkpoints
 
@@ -14,7 +14,7 @@ def run(arguments: Namespace) -> None:
     training, held_out = names.split
     networks: list[tuple[str, LanguageModel]] = []
     if ready := checkpoints.ready_made(names):
-        networks.append(("ready-made", ready.network))
+        networks.append((READY_MADE, ready.network))
     for file in arguments.checkpoint:
         networks += entrants(Path(file).name, checkpoints.load_for(file, names)).items()
     scores = []

@@ -1,0 +1,36 @@
+"""Worked examples, chosen from whatever data is loaded."""
+
+import numpy as np
+
+from tinylm_tui.core.counts import Counts
+from tinylm_tui.core.names import Names
+from tinylm_tui.core.text import Text
+
+
+def telling_letter(counts: Counts) -> int:
+    """The letter that says most about the next one. In English names, that is q."""
+    table = counts.table
+    favourites = np.maximum.reduceat(table.counts[:-1], table.starts[:-2])
+    chances = counts.share(favourites, table.totals[:-1], at_start=False)
+    return int(chances[1:].argmax()) + 1  # at context 1, row n is letter n
+
+
+def chosen_pair(counts: Counts, row: str | None, column: str | None) -> tuple[int, int]:
+    """The ids of two letters. One that is not given, or not in the data, is chosen for us."""
+    ids = counts.vocabulary.ids
+    first = ids[row] if row in ids else telling_letter(counts)
+    return first, ids[column] if column in ids else int(counts.row((first,)).argmax())
+
+
+def example_sentence(text: Text) -> str:
+    """A few words of the text, then a number and a word that it is unlikely to have."""
+    first = min(text.tokens // 3, 400)
+    words = [text.vocabulary.symbols[word][:20] for word in text.ids[first : first + 3]]
+    stem = max(words, key=len)
+    return f"{' '.join(words)} 42 {stem[: (len(stem) + 1) // 2]}{words[0]}!"
+
+
+def example_name(names: Names) -> str:
+    """The first name of a comfortable length, held out if any are."""
+    items = names.split.held_out or names
+    return items[int(np.abs(items.lengths[:200] - 9).argmin())]

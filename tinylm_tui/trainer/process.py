@@ -1,0 +1,45 @@
+"""The pipe to the training process."""
+
+import os
+import pickle
+import subprocess
+import sys
+from contextlib import suppress
+
+from tinylm_tui.trainer.messages import Report, Request
+
+
+class TrainerDiedError(Exception):
+    pass
+
+
+class TrainerProcess:
+    def __init__(self) -> None:
+        # -P keeps the current folder off the import path. A group of its own keeps the
+        # terminal's signals away: the trainer's life follows the pipe, and nothing else.
+        self._child = subprocess.Popen(
+            [sys.executable, "-P", "-m", "tinylm_tui.trainer.worker"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"), "1"),
+            process_group=0,
+        )
+
+    def exchange(self, request: Request) -> Report:
+        """Blocks until the report comes, so call it from a thread."""
+        requests, reports = self._child.stdin, self._child.stdout
+        assert requests
+        assert reports
+        try:
+            pickle.dump(request, requests, 5)
+            requests.flush()
+            report: Report = pickle.load(reports)
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
+            raise TrainerDiedError from error
+        return report
+
+    def close(self) -> None:
+        self._child.kill()
+        with suppress(OSError), self._child:  # closes the pipes, and waits
+            pass

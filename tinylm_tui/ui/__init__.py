@@ -1,0 +1,1 @@
+"""The app. Screens turn the workspace into rows of cells, and Textual puts them on show."""

@@ -1,0 +1,46 @@
+"""The code that computes what is on the screen, read from the running program."""
+
+import inspect
+import textwrap
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import Any
+
+from pygments.lexers.python import PythonLexer
+from pygments.token import Token
+
+from tinylm_tui.ui.dialogs.pager import Pager
+from tinylm_tui.ui.widgets.cells import Rows, dim, gap, row_width, wrap
+
+_INKS = {
+    Token.Comment: "dim",
+    Token.String.Doc: "dim",
+    Token.String: "bar",
+    Token.Number: "bar",
+    Token.Keyword: "accent",
+    Token.Operator.Word: "accent",
+    Token.Name.Function: "bold text",
+}
+
+
+@cache
+def _listing(function: Callable[..., Any], width: int) -> Rows:
+    lines, first = inspect.getsourcelines(function)
+    rows: Rows = [[]]
+    for kind, text in PythonLexer().get_tokens(textwrap.dedent("".join(lines))):
+        ink = next((ink for family, ink in _INKS.items() if kind in family), "text")
+        head, *rest = text.split("\n")
+        rows[-1].append((head, ink))
+        rows += [[(line, ink)] for line in rest]
+    listing = [[dim(f"{function.__module__.replace('.', '/')}.py, line {first}")], []]
+    for row in rows[:-1]:
+        text = "".join(text for text, _ in row)
+        indent = len(text) - len(text.lstrip()) + 4
+        head, *rest = wrap(row, width - indent) if row_width(row) > width else [row]
+        listing += [head, *([gap(indent), *line] for line in rest)]
+    return listing
+
+
+def source_dialog(functions: Sequence[Callable[..., Any]]) -> Pager:
+    pages = {function.__name__: partial(_listing, function) for function in functions}
+    return Pager("The code behind this screen", dict(pages), widest=104)

@@ -1,0 +1,1 @@
+"""Values in, rows of cells out. Widgets keep no state and know no workspace."""

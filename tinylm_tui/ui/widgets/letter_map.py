@@ -1,0 +1,120 @@
+"""Letters at their places in three dimensions, seen from any side."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tinylm_tui.core.arrays import Floats
+from tinylm_tui.core.letter_map import is_vowel
+from tinylm_tui.ui.widgets.cells import CHOSEN, Rows, Run, merged, width_of
+
+_ARROWS = "→↗↑↖←↙↓↘"
+_EYE = 5.0  # how many map radii away the viewer stands
+# Where to try a label whose own cell is taken, nearest first. A row is two columns tall.
+_NUDGES = sorted(
+    ((x, y) for x in range(-14, 15) for y in range(-6, 7)), key=lambda n: math.hypot(n[0], 2 * n[1])
+)
+
+
+class View(NamedTuple):
+    turn: float = 0.6
+    tilt: float = 0.35
+
+    def project(self, points: Floats) -> Floats:
+        """To (right, up, towards the viewer). Near things lie further out, as they would look."""
+        (cos_turn, cos_tilt), (sin_turn, sin_tilt) = np.cos(self), np.sin(self)
+        turning = np.array([[cos_turn, 0, sin_turn], [0, 1, 0], [-sin_turn, 0, cos_turn]])
+        tilting = np.array([[1, 0, 0], [0, cos_tilt, -sin_tilt], [0, sin_tilt, cos_tilt]])
+        seen = points @ (tilting @ turning).T
+        seen[:, :2] *= (_EYE - 0.2) / (_EYE - seen[:, 2:])
+        return np.asarray(seen)
+
+
+class _Sheet:
+    def __init__(self, width: int, height: int) -> None:
+        self.width, self.height = width, height
+        self.marks: dict[tuple[int, int], Run] = {}
+        self.taken: set[tuple[int, int]] = set()
+
+    def cell(self, right: float, up: float) -> tuple[int, int]:
+        half_width = min((self.width - 3) / 2, 1.35 * self.height)
+        return round((self.width - 1) / 2 + right * half_width), round(
+            (1 - up) * (self.height - 1) / 2
+        )
+
+    def label(self, x: int, y: int, text: str, ink: str) -> None:
+        """Write in the nearest free place, with a clear cell either side."""
+        size = width_of(text)
+        for dx, dy in _NUDGES:
+            left, row = x + dx, y + dy
+            inside = 0 <= left <= self.width - size and 0 <= row < self.height
+            if inside and all((row, left + i) not in self.taken for i in range(-1, size + 1)):
+                for i in range(size):
+                    self.taken.add((row, left + i))
+                    self.marks[row, left + i] = ("" if i else text), ink
+                return
+
+    def rows(self) -> Rows:
+        cells: Rows = [[] for _ in range(self.height)]
+        filled = [0] * self.height
+        for (y, x), (text, ink) in sorted(self.marks.items()):
+            if 0 <= y < self.height and 0 <= x < self.width:
+                if x > filled[y]:
+                    cells[y].append((" " * (x - filled[y]), "faint"))
+                cells[y].append((text, ink))
+                filled[y] = x + 1
+        return [merged(row) for row in cells]
+
+
+def _draw_axes(sheet: _Sheet, view: View) -> None:
+    """Solid towards each axis's positive end, and dotted the other way."""
+    along = np.linspace(-1, 1, 2 * sheet.height + 1)
+    for axis in np.eye(3):
+        seen = view.project(along[:, None] * axis).tolist()
+        angle = math.atan2(seen[-1][1], seen[-1][0]) % math.pi
+        stroke = "-/|\\-"[int(np.searchsorted([0.3, 1.25, 1.89, 2.84], angle))]
+        for place, (right, up, _) in enumerate(seen):
+            x, y = sheet.cell(right, up)
+            if place > len(seen) // 2:
+                sheet.marks[y, x] = (stroke, "faint")
+            elif place % 3 == 0:
+                sheet.marks.setdefault((y, x), (".", "faint"))
+        x, y = sheet.cell(*seen[-1][:2])
+        sheet.marks[y, x] = (str(int(axis.argmax()) + 1), "faint")
+    x, y = sheet.cell(0, 0)
+    sheet.marks[y, x] = ("+", "faint")
+
+
+def letter_map(
+    places: Floats,
+    labels: Sequence[str],
+    view: View,
+    width: int,
+    height: int,
+    *,
+    followed: int | None = None,
+    neighbours: Sequence[int] = (),
+) -> Rows:
+    sheet = _Sheet(width, height)
+    _draw_axes(sheet, view)
+    # The scale never shrinks below 1, so that the first heap is seen to be small.
+    distances = np.linalg.norm(places, axis=1)
+    radius = max(1.0, 1.12 * float(np.sort(distances)[int(0.85 * (len(distances) - 1))]))
+    seen = view.project(places / np.maximum(radius, distances)[:, None]).tolist()
+    nearest_first = sorted(range(len(labels)), key=lambda i: (i != followed, -seen[i][2]))
+    for letter in nearest_first:
+        (right, up, near), text = seen[letter], labels[letter]
+        ink = "bold text" if near > 0.2 else "bar" if near > -0.25 else "ramp5"
+        if is_vowel(text):
+            text, ink = text.upper()[:1], "bold accent" if near > -0.25 else "accent"
+        if distances[letter] > radius:
+            arrow = _ARROWS[round(math.atan2(up, right) * 4 / math.pi) % 8]
+            text = arrow + text if right < 0 else text + arrow
+        if letter == followed:
+            text, ink = f"[{text}]", CHOSEN
+        elif letter in neighbours:
+            ink = f"underline {ink}"
+        sheet.label(*sheet.cell(right, up), text, ink)
+    return sheet.rows()

@@ -1,0 +1,43 @@
+"""The weighted die: a ruler from 0 to 1, cut up by chance, and where a number lands on it."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+
+from tinylm_tui.core.arrays import Floats
+from tinylm_tui.ui.widgets.cells import CHOSEN, Row, Rows, dim, gap, sized, strong, width_of
+
+
+def figure(number: float) -> str:
+    """Cut short, not rounded, since a roll is never 1."""
+    return f"{int(number * 1000) / 1000:.3f}"
+
+
+def ruler(
+    label: Callable[[int], str],
+    chances: Floats,
+    number: float,
+    landed: int,
+    width: int,
+    plain: bool,
+) -> Rows:
+    pointer = min(width - 1, int(number * width))
+    owners = chances.cumsum()[:-1].searchsorted((np.arange(width) + 0.5) / width, "right")
+    owners[pointer] = landed  # however thin its piece, the winner is seen
+    edges = [0, *(np.flatnonzero(np.diff(owners)) + 1).tolist(), width]
+    pieces: Row = []
+    for turn, (begin, end) in enumerate(pairwise(edges)):
+        owner, size = int(owners[begin]), end - begin
+        text = label(owner) if width_of(label(owner)) <= size else ""
+        text = sized(" " * ((size - width_of(text)) // 2) + text, size)
+        if plain and text[0] == " ":
+            text = "|" + text[1:]
+        ink = "text" if plain else f"chip_text on chip{12 * (turn % 2)}"
+        pieces.append((text, CHOSEN if owner == landed else ink))
+    if pointer + 7 <= width:
+        above = [gap(pointer), strong(f"▼ {figure(number)}")]
+    else:
+        above = [gap(pointer - 6), strong(f"{figure(number)} ▼")]
+    half = width // 2 - 1
+    return [above, pieces, [dim("0".ljust(half) + "0.5".ljust(width - half - 1) + "1")]]

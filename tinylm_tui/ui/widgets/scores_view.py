@@ -1,0 +1,101 @@
+"""The table of every model's losses."""
+
+from tinylm_tui.core.names import Split
+from tinylm_tui.core.scoreboard import READY_MADE, Score
+from tinylm_tui.display import nats
+from tinylm_tui.ui.widgets.bars import bar
+from tinylm_tui.ui.widgets.cells import (
+    CHOSEN,
+    Row,
+    Rows,
+    dim,
+    gap,
+    panel,
+    say,
+    sized,
+    strong,
+    window,
+    wrap,
+)
+
+_MEMORISED = 0.25
+_ABOUT = {
+    "uniform": "gives every letter the same chance. Any model should beat it.",
+    "counts": "counts what followed the last few letters, starting every count at one.",
+    "kneser": "counts too, but falls back on shorter contexts where it has seen little.",
+    "one": "is a network that learns a score for every pair of letters.",
+    "three": "is a small network that reads the places of the last few letters on a map.",
+    "transformer": "is a network that chooses which earlier letters to read.",
+    READY_MADE.split("-")[0]: "is a transformer that came already trained on these names.",
+}
+
+
+def _verdict(name: str, score: Score | None) -> Row:
+    row = say(strong(name), f" {_ABOUT.get(name.split('-')[0], 'is a network.')}")
+    if name.endswith("-best"):
+        row = say(strong(name), " is the same network at the step where it tested best.")
+    if (
+        score
+        and score.held_out_loss
+        and (lead := score.held_out_loss - score.train_loss) > _MEMORISED
+    ):
+        row += say(
+            " It does ",
+            strong(f"{lead:.2f}"),
+            " better on names it has seen: that much is memorised.",
+        )
+    return row
+
+
+def scores_view(
+    scores: dict[str, Score | None],
+    chosen: str,
+    moving: str | None,
+    split: Split,
+    width: int,
+    height: int,
+) -> Rows:
+    known = [loss for score in scores.values() if score for loss in score[1:] if loss is not None]
+    full, margin = max(known, default=1.0) or 1.0, max(14, *map(len, scores)) + 1
+    tested = [score.held_out_loss for score in scores.values() if score and score.held_out_loss]
+    room = (width - 4 - margin - 12) // 2 - 8
+    heading = f"  {'model':<{margin}}{'parameters':>10}  {'training':<{room + 8}}held-out"
+    lines = height - 7
+    rows: Rows = [[dim(heading)]]
+    names = list(scores)
+    for name in (names[place] for place in window(len(names), lines, names.index(chosen))):
+        row: Row = [
+            strong("▶ " if name == chosen else "  "),
+            (name, CHOSEN if name == chosen else "text"),
+        ]
+        row.append(gap(margin - len(name)))
+        if score := scores[name]:
+            best = score.held_out_loss == min(tested, default=-1)
+            row += [
+                dim(f"{score.parameters:>10,}  "),
+                (sized(nats(score.train_loss, 3), 6), "text"),
+            ]
+            row += [bar(score.train_loss / full, room, "ramp5"), gap(2)]
+            row += [
+                (sized(nats(score.held_out_loss, 3), 6), "bold accent" if best else "bold text")
+            ]
+            row += [bar((score.held_out_loss or 0) / full, room, "accent" if best else "bar")]
+            row += [strong(" ★" * best)]
+        else:
+            row.append(
+                dim(
+                    "measured when training rests"
+                    if moving and name.startswith(moving)
+                    else "measuring…"
+                )
+            )
+        rows += [row, *[[]] * (lines >= 2 * len(names) - 1)]
+    if len(rows) < lines and not {"three-letter", "transformer", "one-letter"} & set(names):
+        rows.append([dim("  Networks that you train on screen 4 join this table.")])
+    note = f"{len(split.training):,} training" + (
+        f", {len(split.held_out):,} held out" if split.held_out else ""
+    )
+    return [
+        *panel("Loss: shorter is better", rows, width, height - 4, note=note),
+        *panel("", wrap(_verdict(chosen, scores[chosen]), width - 4), width, 4),
+    ]
