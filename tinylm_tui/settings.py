@@ -9,6 +9,7 @@ from tinylm_tui.core.scoreboard import COUNTING_MODELS, READY_MADE
 
 WORD_CONTEXTS = range(1, 6)
 LONGEST_TYPED = 200
+NAMES_A_PAGE = 10
 
 
 def _number(default: Any, low: float, high: float) -> Any:
@@ -43,7 +44,7 @@ class SampleSettings:
     top_p: float = _number(1.0, 0, 1)
     start: str = ""
     page: int = _number(0, 0, 10**6)
-    name: int = _number(0, 0, 9)
+    name: int = _number(0, 0, NAMES_A_PAGE - 1)
     stepping: bool = False
     roll: int = _number(0, 0, 256)
 

@@ -199,7 +199,11 @@ class Controls:
         """Tour: go to any step."""
         guide = self._guide()
         choices = [
-            Choice(f"{number + 1:>2} {step.title}", partial(guide.go, number), step.screen.title())
+            Choice(
+                f"{number + 1:>2} {step.title}",
+                partial(guide.go, number),
+                step.scenes[0].screen.title(),
+            )
             for number, step in enumerate(guide.steps)
         ]
         self._desk.open(Picker("Tour steps", choices))

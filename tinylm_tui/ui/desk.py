@@ -68,7 +68,8 @@ class Desk:
     def busy(self) -> bool:
         """Whether what is showing has yet to catch up."""
         loading = self.loader is not None and self.loader.busy
-        return bool(self._backlog) or loading or self.workspace.jobs.busy
+        preparing = self.guide is not None and self.guide.preparing
+        return bool(self._backlog) or loading or preparing or self.workspace.jobs.busy
 
     def open(self, dialog: Dialog) -> None:
         self.dialog = dialog

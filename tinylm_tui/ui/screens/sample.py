@@ -8,13 +8,13 @@ from tinylm_tui.core.dice import Dials, mulberry32
 from tinylm_tui.core.errors import UserError
 from tinylm_tui.core.sampling import Sampler
 from tinylm_tui.core.scoreboard import LETTER_CONTEXTS
-from tinylm_tui.settings import SampleSettings
+from tinylm_tui.settings import NAMES_A_PAGE, SampleSettings
 from tinylm_tui.ui.dialogs.base import Hints
 from tinylm_tui.ui.editor import LineEditor
 from tinylm_tui.ui.lesson import Lesson, TemperatureKeys, after, climb, key
 from tinylm_tui.ui.widgets import frame
 from tinylm_tui.ui.widgets.cells import Row, Rows, say, strong
-from tinylm_tui.ui.widgets.sample_view import NAMES, Page, SampleView, write_page
+from tinylm_tui.ui.widgets.sample_view import Page, SampleView, write_page
 
 _TOP_KS = (1, 2, 3, 5, 10, 20, 50)
 _TOP_PS = (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 1.0)
@@ -69,7 +69,7 @@ class SampleScreen(Lesson[SampleSettings], TemperatureKeys):
         }[(settings.temperature > 1) - (settings.temperature < 1)]
         return say(
             "Each letter is one roll of a loaded die. ",
-            *(strong(f"{sum(page.new)} of these {NAMES}"), f" names are new. {effect}"),
+            *(strong(f"{sum(page.new)} of these {NAMES_A_PAGE}"), f" names are new. {effect}"),
         )
 
     def _dials(self, width: int) -> Row:
@@ -121,7 +121,7 @@ class SampleScreen(Lesson[SampleSettings], TemperatureKeys):
         settings = self.settings
         if settings.stepping and settings.roll + 1 < len(self._page(exact=True).rolls):
             settings.roll += 1
-        elif settings.stepping and settings.name + 1 < NAMES:
+        elif settings.stepping and settings.name + 1 < NAMES_A_PAGE:
             settings.name, settings.roll = settings.name + 1, 0
         else:
             settings.page, settings.name, settings.roll = settings.page + 1, 0, 0
@@ -185,12 +185,12 @@ class SampleScreen(Lesson[SampleSettings], TemperatureKeys):
     @key("up")
     def previous_name(self) -> None:
         """Look at the name above."""
-        self.settings.name, self.settings.roll = (self.settings.name - 1) % NAMES, 0
+        self.settings.name, self.settings.roll = (self.settings.name - 1) % NAMES_A_PAGE, 0
 
     @key("down")
     def next_name(self) -> None:
         """Look at the name below."""
-        self.settings.name, self.settings.roll = (self.settings.name + 1) % NAMES, 0
+        self.settings.name, self.settings.roll = (self.settings.name + 1) % NAMES_A_PAGE, 0
 
     @key("left")
     def previous_roll(self) -> None:

@@ -74,7 +74,7 @@ class ScoresScreen(Lesson[ScoresSettings]):
                 "The list is too short to hold any names out, so there is no fair test. ",
                 "A low training loss may only mean memorising.",
             )
-        opening = f"Every model learned from {plural(len(training), 'name')}, and is tested on {len(held_out):,} others. "
+        opening = f"All learned from {plural(len(training), 'name')}, and are tested on {len(held_out):,} others. "
         tested = {n: s.held_out_loss or 0.0 for n, s in self._scores().items() if s}
         if not tested:
             return say(opening, "Measuring…")
@@ -82,9 +82,9 @@ class ScoresScreen(Lesson[ScoresSettings]):
         return say(
             *(
                 opening,
-                "The best so far is ",
+                "The best is ",
                 strong(best),
-                ", with a loss of ",
+                ", at ",
                 strong(nats(tested[best])),
             ),
             f": as unsure as a choice among {np.exp(tested[best]):.1f} letters.",

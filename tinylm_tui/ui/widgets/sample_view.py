@@ -10,7 +10,7 @@ from tinylm_tui.core.sampling import Roll, Sample, Sampler
 from tinylm_tui.core.spelling import normalise
 from tinylm_tui.core.vocabulary import BOUNDARY
 from tinylm_tui.display import large, percent
-from tinylm_tui.settings import SampleSettings
+from tinylm_tui.settings import NAMES_A_PAGE, SampleSettings
 from tinylm_tui.ui.widgets import cells
 from tinylm_tui.ui.widgets.bars import chance_bars
 from tinylm_tui.ui.widgets.cells import (
@@ -27,8 +27,6 @@ from tinylm_tui.ui.widgets.cells import (
 )
 from tinylm_tui.ui.widgets.ruler import figure, ruler
 
-NAMES = 10
-
 
 class Page(NamedTuple):
     """Ten names, and the rolls of the chosen one."""
@@ -44,7 +42,7 @@ class Page(NamedTuple):
 def write_page(model: LanguageModel, names: Names, settings: SampleSettings, seed: int) -> Page:
     sampler = Sampler(model, Dials(settings.temperature, settings.top_k, settings.top_p))
     start = names.vocabulary.spell(normalise(settings.start))
-    seeds = sample_seeds(seed, NAMES * settings.page, NAMES)
+    seeds = sample_seeds(seed, NAMES_A_PAGE * settings.page, NAMES_A_PAGE)
     samples = sampler.write(start, seeds, max(names.usual_cap, len(start) + 1))
     new = [names.vocabulary.decode(sample.tokens) not in names for sample in samples]
     rolls = sampler.replay(samples[settings.name], len(start), int(seeds[settings.name]))
@@ -62,7 +60,7 @@ class SampleView:
     def draw(self, width: int, height: int) -> Rows:
         left, die = max(36, width * 2 // 5), 6 if height >= 18 else 5
         upper = height - die
-        listing = self._names(left, upper if upper < 18 else NAMES + 2)
+        listing = self._names(left, upper if upper < 18 else NAMES_A_PAGE + 2)
         if len(listing) < upper:
             listing += self._history(left, upper - len(listing))
         return beside(listing, self._bars(width - left, upper)) + self._die(width, die)
@@ -70,8 +68,8 @@ class SampleView:
     def _names(self, width: int, height: int) -> Rows:
         page = self.page
         decode, stepping = page.model.vocabulary.decode, self.settings.stepping
-        first, at, rows = NAMES * self.settings.page, len(page.start) + self.place, []
-        for place in window(NAMES, height - 2, page.chosen):
+        first, at, rows = NAMES_A_PAGE * self.settings.page, len(page.start) + self.place, []
+        for place in window(NAMES_A_PAGE, height - 2, page.chosen):
             sample, tokens = page.samples[place], page.samples[place].tokens
             text = say(dim(decode(page.start)), (decode(tokens[len(page.start) :]), "bold text"))
             mark: Row = [("new", "bar")] if page.new[place] else [dim("in the data")]
@@ -84,7 +82,7 @@ class SampleView:
                 mark = [] if stepping and self.place < len(page.rolls) - 1 else mark
             elif stepping and place > page.chosen:
                 text, mark = [("·", "faint")], []
-            number = f"{'▶' if place == page.chosen else ' '}{first + place + 1:>{len(str(first + NAMES))}} "
+            number = f"{'▶' if place == page.chosen else ' '}{first + place + 1:>{len(str(first + NAMES_A_PAGE))}} "
             row = [strong(number) if place == page.chosen else dim(number), *text]
             rows.append(cells.spread(row, [cells.gap(1), *mark], width - 4))
         foot = None

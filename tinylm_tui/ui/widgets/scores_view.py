@@ -58,7 +58,7 @@ def scores_view(
     known = [loss for score in scores.values() if score for loss in score[1:] if loss is not None]
     full, margin = max(known, default=1.0) or 1.0, max(14, *map(len, scores)) + 1
     tested = [score.held_out_loss for score in scores.values() if score and score.held_out_loss]
-    room = (width - 4 - margin - 12) // 2 - 8
+    room = (width - 4 - margin - 12) // 2 - 9
     heading = f"  {'model':<{margin}}{'parameters':>10}  {'training':<{room + 8}}held-out"
     lines = height - 7
     rows: Rows = [[dim(heading)]]

@@ -1,0 +1,1 @@
+"""One SSH server that gives each guest a private app."""

@@ -1,0 +1,125 @@
+"""One guest's visit: a process on a pseudo-terminal, joined to an SSH session."""
+
+import asyncio
+import os
+import signal
+import sys
+import termios
+from contextlib import suppress
+
+import asyncssh
+
+Session = asyncssh.SSHServerProcess[bytes]
+
+# After a guest's process is killed, nothing else would put their terminal right.
+_RESTORE = b"\x1b[?1006l\x1b[?1000l\x1b[?2004l\x1b[?7h\x1b[0m\x1b[?1049l\x1b[?25h"
+
+
+def _environment(session: Session) -> dict[str, str]:
+    """What Python needs from the server's, and what the guest says about their terminal."""
+    ours = {
+        k: v for k, v in os.environ.items() if k.startswith(("OPENBLAS_", "PYTHONPATH", "LD_LIB"))
+    }
+    theirs = {name: session.env.get(name, "") for name in ("COLORTERM", "NO_COLOR")}
+    theirs["TERM"] = session.term_type or ""
+    theirs = {name: value[:64] for name, value in theirs.items() if value.isprintable()}
+    return ours | theirs | {"LANG": "C.UTF-8", "PYTHONDONTWRITEBYTECODE": "1"}
+
+
+def _resize(terminal: int, columns: int, lines: int) -> None:
+    termios.tcsetwinsize(terminal, (min(lines, 200), min(columns, 500)))
+
+
+async def _ready(terminal: int, *, writing: bool) -> None:
+    loop = asyncio.get_running_loop()
+    ready = asyncio.Event()
+    (loop.add_writer if writing else loop.add_reader)(terminal, ready.set)
+    try:
+        await ready.wait()
+    finally:
+        (loop.remove_writer if writing else loop.remove_reader)(terminal)
+
+
+async def _carry_keys(session: Session, terminal: int, idle_seconds: float) -> str:
+    while True:
+        try:
+            async with asyncio.timeout(idle_seconds):
+                if not (data := await session.stdin.read(4096)):
+                    return "left"
+                while data:
+                    await _ready(terminal, writing=True)
+                    with suppress(BlockingIOError):
+                        data = data[os.write(terminal, data) :]
+        except TimeoutError:
+            return "was idle for too long"
+        except asyncssh.TerminalSizeChanged as size:
+            _resize(terminal, size.width, size.height)
+        except (asyncssh.BreakReceived, asyncssh.SignalReceived):
+            continue
+        except (OSError, asyncssh.Error):
+            return "left"
+
+
+async def _carry_screen(session: Session, terminal: int) -> str:
+    """While the guest is not reading, neither do we, and their app drops frames."""
+    with suppress(OSError, asyncssh.Error):
+        while True:
+            await _ready(terminal, writing=False)
+            with suppress(BlockingIOError):
+                if not (data := os.read(terminal, 1 << 16)):
+                    break
+                session.stdout.write(data)
+                await session.stdout.drain()
+    return "left"
+
+
+async def _closing(closing: asyncio.Event) -> str:
+    await closing.wait()
+    return "was sent home, as the room has closed"
+
+
+async def visit(
+    session: Session, opening: int, idle_seconds: float, closing: asyncio.Event
+) -> tuple[str, int]:
+    """Run the app for a guest until either side is done. Returns how it ended, and a status."""
+    terminal, far_end = os.openpty()
+    try:
+        try:
+            os.set_blocking(terminal, False)
+            _resize(terminal, *session.term_size[:2])
+            child = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-P", "-m", "tinylm_tui.server.guest", str(opening)),
+                stdin=far_end,
+                stdout=far_end,
+                stderr=far_end,
+                pass_fds=[opening],
+                env=_environment(session),
+                cwd="/",
+                start_new_session=True,
+            )
+        finally:
+            os.close(far_end)
+        screen = asyncio.create_task(_carry_screen(session, terminal))
+        keys = asyncio.create_task(_carry_keys(session, terminal, idle_seconds))
+        tasks = [screen, keys, asyncio.create_task(_closing(closing))]
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        outcome = done.pop().result()
+        with suppress(TimeoutError, ProcessLookupError):
+            if not screen.done():
+                os.kill(child.pid, signal.SIGTERM)
+            async with asyncio.timeout(1.2):
+                await asyncio.wait([screen])
+                await child.wait()
+        with suppress(ProcessLookupError):
+            child.kill()
+        status = await child.wait()
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
+    finally:
+        os.close(terminal)
+    if status < 0:
+        with suppress(OSError):
+            session.stdout.write(_RESTORE)
+    crashed = outcome == "left" and status in (1, -signal.SIGKILL, -signal.SIGSEGV, -signal.SIGABRT)
+    return ("was lost, as their app stopped", 1) if crashed else (outcome, 0)

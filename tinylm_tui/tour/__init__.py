@@ -1,0 +1,1 @@
+"""Guided tours: plain data files whose captions are filled in from the loaded data."""

@@ -1,0 +1,163 @@
+"""Running a tour. It has its own screens and networks, so that the user's are never touched."""
+
+from dataclasses import replace
+from functools import partial
+from string import Template
+
+from tinylm_tui.core.errors import UserError
+from tinylm_tui.jobs import PendingError
+from tinylm_tui.settings import SETTINGS
+from tinylm_tui.tour.facts import Scene, fill_in
+from tinylm_tui.tour.script import Step
+from tinylm_tui.trainer.control import Track
+from tinylm_tui.ui.deck import Deck
+from tinylm_tui.ui.lesson import Host
+from tinylm_tui.ui.widgets import frame
+from tinylm_tui.ui.widgets.cells import CHOSEN, Row, Rows, dim, say, spread, strong
+from tinylm_tui.workspace import Workspace
+
+_CAPTION_LINES = 3
+
+
+class Guide:
+    def __init__(self, steps: list[Step], workspace: Workspace, host: Host) -> None:
+        self.steps, self._own, self._host = steps, workspace, host
+        self.active = False
+        self._number = self._part = 0
+        self._build()
+
+    def _build(self) -> None:
+        own = self._own
+        workspace = Workspace(
+            own.loaded_names, own.loaded_text, own.seed, own.tokenizer, own.limits
+        )
+        workspace.jobs, workspace.changed = own.jobs, own.changed
+        self.deck = Deck(workspace, self._host, self.scene.screen)
+        self._reached: dict[tuple[str, int, int], Track] = {}  # by model, seed and step
+        self._tracks: dict[str, Track] | None = None  # the scene's, once they are all there
+        self._trouble = ""
+
+    def rebuild(self) -> None:
+        """The data has changed."""
+        self.deck.workspace.trainer.close()
+        self._build()
+        if self.active:
+            self.enter()
+
+    @property
+    def scene(self) -> Scene:
+        return self.steps[self._number].scenes[self._part]
+
+    @property
+    def preparing(self) -> bool:
+        return self.active and self._tracks is None and not self._trouble
+
+    def enter(self) -> None:
+        """Put everything as the scene has it, whatever came before."""
+        scene, workspace = self.scene, self.deck.workspace
+        workspace.trainer.pause()
+        workspace.trainer.pace, workspace.seed, workspace.tracks = "steady", self._own.seed, {}
+        self.deck = Deck(workspace, self._host, scene.screen)
+        self.deck.set_up(scene.screen, SETTINGS[scene.screen](**scene.settings))
+        self.active, self._tracks, self._trouble = True, None, ""
+
+    def leave(self) -> None:
+        self.active = False
+        self.deck.workspace.trainer.close()
+
+    def go(self, number: int, part: int = 0) -> None:
+        self._number, self._part = number, part
+        self.enter()
+
+    def forward(self) -> bool:
+        """Returns whether there was anything further."""
+        if self._part + 1 < len(self.steps[self._number].scenes):
+            self.go(self._number, self._part + 1)
+        elif self._number + 1 < len(self.steps):
+            self.go(self._number + 1)
+        else:
+            return False
+        return True
+
+    def back(self) -> None:
+        if self._part or not self._number:
+            self.go(self._number)
+        else:
+            self.go(self._number - 1, len(self.steps[self._number - 1].scenes) - 1)
+
+    def prepare(self) -> None:
+        """Bring the scene's networks to their steps, one after another. Call until it is done."""
+        scene = self.scene
+        wanted = scene.trained
+        if scene.screen == "train":
+            wanted = {SETTINGS["train"](**scene.settings).model: 0} | wanted
+        try:
+            if self.preparing and all(self._arrive(*entry) for entry in wanted.items()):
+                self._tracks = {m: replace(t) for m, t in self.deck.workspace.tracks.items()}
+        except PendingError:
+            pass
+        except UserError as error:
+            self._trouble = str(error)
+
+    def _arrive(self, model: str, step: int | str) -> bool:
+        workspace = self.deck.workspace
+        if step == "ready" and model == "transformer" and workspace.ready_made():
+            return True
+        track, trainer = workspace.track(model), workspace.trainer
+        goal = step if isinstance(step, int) else track.snapshot.recipe.steps
+        if track.trouble:
+            raise UserError(track.trouble)
+        if track.snapshot.step >= goal and track.frames[-1].losses.step == track.snapshot.step:
+            # Frames depend on timing, so only the last is kept: the picture is the same each time.
+            track.frames, track.speed = track.frames[-1:], 0.0
+            self._reached.setdefault((model, workspace.seed, track.snapshot.step), replace(track))
+            return True
+        if trainer.running is not track:
+            here = model, workspace.seed, track.snapshot.step
+            if ahead := [key for key in self._reached if here < key <= (*here[:2], goal)]:
+                workspace.adopt(replace(self._reached[max(ahead)]))
+                return self._arrive(model, step)
+            trainer.start(track, goal, hurried=True)
+        return False
+
+    def _words(self) -> Row:
+        scene, workspace, values = self.scene, self.deck.workspace, {}
+        try:
+            if self._trouble:
+                raise UserError(self._trouble)
+            if self._tracks is not None:
+                work = partial(fill_in, workspace, scene, self._tracks)
+                values = workspace.jobs.get("facts", (self.deck, workspace.seed), work)
+        except PendingError:
+            pass
+        except UserError as error:
+            return say((f"This step does not work on this data. {error}", "warn"))
+        marked = Template(scene.caption.replace("\0", "")).substitute(
+            {
+                name: f"\0{values.get(name, '…')}\0"
+                for name in Template(scene.caption).get_identifiers()
+            }
+        )
+        return [
+            strong(part) if i % 2 else (part, "text") for i, part in enumerate(marked.split("\0"))
+        ]
+
+    def caption(self, width: int) -> Rows:
+        step = self.steps[self._number]
+        asking = self._part + 1 < len(step.scenes)
+        last = not asking and self._number + 1 == len(self.steps)
+        hints = [
+            ("[", "back"),
+            ("]", "reveal" if asking else "finish" if last else "next"),
+            ("Esc", "leave"),
+        ]
+        title = [
+            (f" {self._number + 1}/{len(self.steps)} ", CHOSEN),
+            (f" {step.title}", "bold text"),
+        ]
+        title += [dim("  training…")] * (self.preparing and self.deck.workspace.trainer.busy)
+        words = [*[("Predict: ", "bold bar")] * asking, *self._words()]
+        return [
+            spread(title, frame.hint_row(hints), width),
+            *frame.paragraph(words, width, _CAPTION_LINES - (width >= 130)),
+        ]
