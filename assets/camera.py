@@ -13,7 +13,7 @@ _COLOURS = dict(zip(_NAMES, _USUAL, strict=True))
 _COLOURS |= {f"bright{name}": value for name, value in zip(_NAMES, _BRIGHT, strict=True)}
 # Terminals draw these themselves, so that they join up: (left, top, right, bottom) of a cell.
 _BLOCKS = {glyph: (0, 0, (8 - i) / 8, 1) for i, glyph in enumerate("█▉▊▋▌▍▎▏")}
-_BLOCKS["▀"] = (0, 0, 1, 0.5)
+_BLOCKS |= {"▀": (0, 0, 1, 0.5), "▇": (0, 1 / 8, 1, 1)}
 _BRAILLE_DOTS = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]
 
 
@@ -33,7 +33,9 @@ def _cell(char, width):
     draw = ImageDraw.Draw(image)
     if char.data in _BLOCKS:
         left, top, right, bottom = _BLOCKS[char.data]
-        draw.rectangle((left, top, max(0, round(right * width) - 1), bottom * height - 1), ink)
+        draw.rectangle(
+            (left, top * height, max(0, round(right * width) - 1), bottom * height - 1), ink
+        )
     elif "\u2800" <= char.data <= "\u28ff":
         for bit, (x, y) in enumerate(_BRAILLE_DOTS):
             if ord(char.data) >> bit & 1:

@@ -18,7 +18,7 @@ class PendingError(Exception):
 
 
 class _Answer(NamedTuple):
-    key: Hashable
+    key: object
     value: Any
     error: Exception | None
 
@@ -28,7 +28,7 @@ class _Answer(NamedTuple):
         return self.value
 
 
-def _work_out(key: Hashable, work: Callable[[], Any]) -> _Answer:
+def _work_out(key: object, work: Callable[[], Any]) -> _Answer:
     try:
         return _Answer(key, work(), None)
     except MemoryError:
@@ -47,8 +47,8 @@ class Jobs:
     def __init__(self) -> None:
         self.finished: Callable[[], None] = lambda: None
         self._answers: dict[Hashable, _Answer] = {}
-        self._waiting: dict[Hashable, tuple[Hashable, Callable[[], Any]]] = {}
-        self._working: dict[Hashable, Hashable] = {}
+        self._waiting: dict[Hashable, tuple[object, Callable[[], Any]]] = {}
+        self._working: dict[Hashable, object] = {}
         self._missed: set[Hashable] = set()
         self._change = threading.Condition()
         self._threads: set[threading.Thread] = set()
@@ -62,15 +62,15 @@ class Jobs:
         """Renew the patience, which all of one frame's questions share."""
         self._deadline = time.perf_counter() + _PATIENCE
 
-    def get(self, slot: Hashable, key: Hashable, work: Callable[[], T]) -> T:
+    def get(self, slot: Hashable, key: object, work: Callable[[], T]) -> T:
         """The answer for exactly this key."""
         return self._ask(slot, key, work, stale=False, wait=True)
 
-    def latest(self, slot: Hashable, key: Hashable, work: Callable[[], T]) -> T:
+    def latest(self, slot: Hashable, key: object, work: Callable[[], T]) -> T:
         """Like `get`, but the slot's previous answer will do until the new one is ready."""
         return self._ask(slot, key, work, stale=True, wait=True)
 
-    def peek(self, slot: Hashable, key: Hashable, work: Callable[[], T]) -> T | None:
+    def peek(self, slot: Hashable, key: object, work: Callable[[], T]) -> T | None:
         """The answer if it is ready, without waiting at all."""
         try:
             return self._ask(slot, key, work, stale=False, wait=False)
@@ -78,7 +78,7 @@ class Jobs:
             return None
 
     def _ask(
-        self, slot: Hashable, key: Hashable, work: Callable[[], T], *, stale: bool, wait: bool
+        self, slot: Hashable, key: object, work: Callable[[], T], *, stale: bool, wait: bool
     ) -> T:
         def ready() -> bool:
             return slot in self._answers and self._answers[slot].key == key

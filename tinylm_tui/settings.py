@@ -3,13 +3,17 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from tinylm_tui.core.dice import Dials
 from tinylm_tui.core.merges import USUAL_MERGES
+from tinylm_tui.core.model import LanguageModel
+from tinylm_tui.core.names import Names
 from tinylm_tui.core.networks import NETWORKS
+from tinylm_tui.core.page import NAMES_A_PAGE, Page, write_page
+from tinylm_tui.core.sampling import Sampler
 from tinylm_tui.core.scoreboard import COUNTING_MODELS, READY_MADE
 
 WORD_CONTEXTS = range(1, 6)
 LONGEST_TYPED = 200
-NAMES_A_PAGE = 10
 
 
 def _number(default: Any, low: float, high: float) -> Any:
@@ -48,6 +52,10 @@ class SampleSettings:
     stepping: bool = False
     roll: int = _number(0, 0, 256)
 
+    def write(self, model: LanguageModel, names: Names, seed: int) -> Page:
+        sampler = Sampler(model, Dials(self.temperature, self.top_k, self.top_p))
+        return write_page(sampler, names, self.start, seed, self.page, self.name)
+
 
 @dataclass
 class TrainSettings:
@@ -73,6 +81,7 @@ class AttentionSettings:
     name: str | None = None
     position: int | None = _number(None, 0, 256)
     head: int = _number(0, 0, 191)
+    every_model: bool = False
 
 
 @dataclass

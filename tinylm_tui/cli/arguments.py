@@ -135,7 +135,7 @@ def parse(words: list[str]) -> argparse.Namespace:
     parser = _OneLineParser(
         prog="tinylm-tui",
         usage="tinylm-tui [COMMAND] [options]",
-        description="Understand a language model by operating one. Without a command, opens the app.",
+        description="Understand a language model by operating one. Alone, this opens the app.",
     )
     parser.add_argument("--version", action="version", version=f"tinylm-tui {__version__}")
     commands = parser.add_subparsers(dest="command", title="commands", metavar="", prog=parser.prog)
@@ -150,7 +150,11 @@ def parse(words: list[str]) -> argparse.Namespace:
     _app(parser)
     defaults = argparse.Namespace(
         **dict.fromkeys(("names", "text", "column", "seed", "tokenizer", "screen", "tour")),
-        **{"encoding": "utf-8", "theme": "dark", "color": "auto", "lines": False, "ascii": False},
+        encoding="utf-8",
+        theme="dark",
+        color="auto",
+        lines=False,
+        ascii=False,
     )
     arguments = parser.parse_args(words, defaults)
     arguments.command = arguments.command or "explore"

@@ -30,7 +30,9 @@ class Score(NamedTuple):
 
 def score(model: LanguageModel, split: Split) -> Score:
     training, held_out = split
-    return Score(model.parameters, loss(model, training), held_out and loss(model, held_out))
+    return Score(
+        model.parameters, loss(model, training), loss(model, held_out) if held_out else None
+    )
 
 
 def entrants(name: str, snapshot: Snapshot) -> dict[str, LanguageModel]:

@@ -23,11 +23,11 @@ def chosen_pair(counts: Counts, row: str | None, column: str | None) -> tuple[in
 
 
 def example_sentence(text: Text) -> str:
-    """A few words of the text, then a number and a word that it is unlikely to have."""
-    first = min(text.tokens // 3, 400)
-    words = [text.vocabulary.symbols[word][:20] for word in text.ids[first : first + 3]]
-    stem = max(words, key=len)
-    return f"{' '.join(words)} 42 {stem[: (len(stem) + 1) // 2]}{words[0]}!"
+    """Known words, a number, and a word that the text is unlikely to have."""
+    if "the" in text.vocabulary.ids and not text.letters.missing("thefoxwalkdunims"):
+        return "The fox walked 12 unlit miles!"
+    words = [text.vocabulary.symbols[word][:12] for word in text.ids[:3]]
+    return f"{' '.join(words)} 12 {words[-1]}{words[0]}!"
 
 
 def example_name(names: Names) -> str:

@@ -141,7 +141,7 @@ class Run:
                 self._losses = Losses(
                     self.step,
                     loss(self.network, training),
-                    held_out and loss(self.network, held_out),
+                    loss(self.network, held_out) if held_out else None,
                 )
         losses, (training, held_out) = self._losses, self._names.split
         if not losses.training < 3 * math.log(len(self._names.vocabulary)) + 1:  # NaN fails too

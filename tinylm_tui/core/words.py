@@ -75,7 +75,7 @@ def copied_runs(runs: CountTable, tokens: Sequence[int]) -> Flags:
     """For each run of four words, in order, whether the text has it too."""
     ids, total = np.array(tokens, np.int64), max(0, len(tokens) - RUN + 1)
     *columns, targets = (ids[i : i + total] for i in range(RUN))
-    return runs.entry(Examples(columns, targets)) >= 0
+    return runs.entry(Examples([*columns], targets)) >= 0
 
 
 class Copying(NamedTuple):

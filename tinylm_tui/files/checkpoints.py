@@ -74,7 +74,7 @@ def save(snapshot: Snapshot, typed: str, *, replace: bool = False) -> None:
 def _checked(value: Any, kind: type, most: float = math.inf) -> Any:
     if kind is float and type(value) is int:
         value = float(value)
-    if type(value) is not kind or (kind is not str and not 0 <= value <= most):
+    if not isinstance(value, kind) or (isinstance(value, int | float) and not 0 <= value <= most):
         raise ValueError(value)
     return value
 

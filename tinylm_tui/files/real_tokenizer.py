@@ -20,7 +20,7 @@ _BYTE_OF = {chr(byte): byte for byte in _PRINTABLE} | {
 
 codecs.register_error(
     "tinylm-bytes",
-    lambda e: ("".join(f"<{b:02X}>" for b in e.object[e.start : e.end]), e.end),  # type: ignore[attr-defined]
+    lambda e: ("".join(f"<{b:02X}>" for b in e.object[e.start : e.end]), e.end),
 )
 
 

@@ -42,7 +42,7 @@ class JoinCode:
         self._next_turn = 0.0
 
     async def accepts(self, guess: str) -> bool:
-        """All guesses wait in one line, which only wrong ones slow down, so nobody is locked out."""
+        """All guesses wait in one line that only wrong ones slow down. Nobody is locked out."""
         async with self._queue:
             await asyncio.sleep(self._next_turn - time.monotonic())
             if secrets.compare_digest(_essence(guess), _essence(self.text)):

@@ -21,7 +21,7 @@ from tinylm_tui.ui.session import Opening
 _MOST_AT_THE_DOOR = 200
 _GUESSES = 5
 _GOODBYES = {
-    "was idle for too long": "You were idle for a while, so your seat was freed. Join again any time.",
+    "was idle for too long": "You were idle, so your seat was freed. Join again any time.",
     "was sent home, as the room has closed": "The room has closed. Thank you for coming.",
     "was lost, as their app stopped": "Sorry, your app stopped. Please join again.",
 }

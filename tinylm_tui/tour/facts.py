@@ -8,19 +8,18 @@ from typing import Any, NamedTuple
 
 from tinylm_tui.core import words
 from tinylm_tui.core.counts import Counts
-from tinylm_tui.core.dice import Dials, sample_seeds
 from tinylm_tui.core.errors import UserError
+from tinylm_tui.core.frames import shown_letters
 from tinylm_tui.core.inside import Inside, look_inside
 from tinylm_tui.core.model import Odds
-from tinylm_tui.core.sampling import Roll, Sampler
+from tinylm_tui.core.page import Page
+from tinylm_tui.core.sampling import Roll
 from tinylm_tui.core.scoreboard import COUNTING_MODELS, Score
 from tinylm_tui.core.showcase import chosen_pair, example_name, example_sentence
-from tinylm_tui.core.spelling import normalise
 from tinylm_tui.core.tokenizers import Cut, cut_three_ways, piece_menu
-from tinylm_tui.display import large, nats, percent, plural, standalone
-from tinylm_tui.settings import NAMES_A_PAGE, SETTINGS
+from tinylm_tui.display import large, nats, percent, plural, roll_figure, standalone
+from tinylm_tui.settings import SETTINGS
 from tinylm_tui.trainer.control import Track
-from tinylm_tui.trainer.frames import shown_letters
 from tinylm_tui.workspace import Workspace
 
 
@@ -73,15 +72,14 @@ class Sources:
         return float(self.counts.row(self.pair[:1])[self.pair[1]])
 
     @cached_property
-    def page(self) -> tuple[list[str], Roll]:
-        settings, vocabulary = self.settings, self.names.vocabulary
-        model = self.workspace.networks().get(settings.model, self.counts)
-        sampler = Sampler(model, Dials(settings.temperature, settings.top_k, settings.top_p))
-        start = vocabulary.spell(normalise(settings.start))
-        seeds = sample_seeds(self.workspace.seed, NAMES_A_PAGE * settings.page, NAMES_A_PAGE)
-        samples = sampler.write(start, seeds, max(self.names.usual_cap, len(start) + 1))
-        rolls = sampler.replay(samples[settings.name], len(start), int(seeds[settings.name]))
-        return [vocabulary.decode(s.tokens) for s in samples], rolls[: settings.roll + 1][-1]
+    def page(self) -> Page:
+        model = self.workspace.networks().get(self.settings.model, self.counts)
+        page: Page = self.settings.write(model, self.names, self.workspace.seed)
+        return page
+
+    @property
+    def roll(self) -> Roll:
+        return self.page.rolls[min(self.settings.roll, len(self.page.rolls) - 1)]
 
     @property
     def track(self) -> Track:
@@ -213,12 +211,12 @@ FACTS = {
     ),
     **_on(
         "sample",
-        first_name=lambda s: s.page[0][0],
-        new_names=lambda s: sum(name not in s.names for name in s.page[0]),
-        different_names=lambda s: len(set(s.page[0])),
-        roll=lambda s: f"{int(s.page[1].number * 1000) / 1000:.3f}",
-        rolled=lambda s: s.letter(int(s.page[1].odds.tokens[s.page[1].landed])),
-        options=lambda s: len(s.page[1].chances),
+        first_name=lambda s: s.names.vocabulary.decode(s.page.samples[0].tokens),
+        new_names=lambda s: sum(s.page.new),
+        different_names=lambda s: len({tuple(sample.tokens) for sample in s.page.samples}),
+        roll=lambda s: roll_figure(s.roll.number),
+        rolled=lambda s: s.letter(int(s.roll.odds.tokens[s.roll.landed])),
+        options=lambda s: len(s.roll.chances),
         contexts_seen=lambda s: s.counts.table.contexts,
         contexts_possible=lambda s: large(len(s.names.vocabulary) ** s.counts.context),
     ),

@@ -6,9 +6,9 @@ import sys
 import time
 from contextlib import suppress
 
+from tinylm_tui.core.frames import Frame, take_frame
 from tinylm_tui.core.names import Names
 from tinylm_tui.core.training import DivergedError, Run
-from tinylm_tui.trainer.frames import Frame, take_frame
 from tinylm_tui.trainer.messages import Report, Request
 
 _WORK_PER_LOOK = 25  # measuring may take one part in so many of the time

@@ -185,8 +185,12 @@ class Controls:
     def tour_forward(self) -> None:
         """Tour: next."""
         guide = self._guide()
-        if not guide.active or not guide.forward():
-            self.toggle_tour()
+        if not guide.active:
+            guide.enter()
+        elif not guide.forward():
+            self._desk.tell(
+                "That was the last step. Ctrl+T leaves the tour, and Ctrl+G picks any step."
+            )
 
     @key("[", "pageup")
     def tour_back(self) -> None:

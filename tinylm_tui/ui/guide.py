@@ -13,7 +13,7 @@ from tinylm_tui.trainer.control import Track
 from tinylm_tui.ui.deck import Deck
 from tinylm_tui.ui.lesson import Host
 from tinylm_tui.ui.widgets import frame
-from tinylm_tui.ui.widgets.cells import CHOSEN, Row, Rows, dim, say, spread, strong
+from tinylm_tui.ui.widgets.cells import Row, Rows, dim, row_width, say, spread, strong
 from tinylm_tui.workspace import Workspace
 
 _CAPTION_LINES = 3
@@ -145,19 +145,20 @@ class Guide:
     def caption(self, width: int) -> Rows:
         step = self.steps[self._number]
         asking = self._part + 1 < len(step.scenes)
-        last = not asking and self._number + 1 == len(self.steps)
         hints = [
             ("[", "back"),
-            ("]", "reveal" if asking else "finish" if last else "next"),
+            ("]", "reveal" if asking else "next"),
             ("Esc", "leave"),
         ]
         title = [
-            (f" {self._number + 1}/{len(self.steps)} ", CHOSEN),
-            (f" {step.title}", "bold text"),
+            strong(f" Tour {self._number + 1}/{len(self.steps)} "),
+            (f" {step.title} ", "bold text"),
         ]
-        title += [dim("  training…")] * (self.preparing and self.deck.workspace.trainer.busy)
+        title += [dim("training… ")] * (self.preparing and self.deck.workspace.trainer.busy)
         words = [*[("Predict: ", "bold bar")] * asking, *self._words()]
+        keys = frame.hint_row(hints)
+        rule = width - row_width(title + keys)
         return [
-            spread(title, frame.hint_row(hints), width),
+            spread([*title, ("─" * rule, "faint")], keys, width),
             *frame.paragraph(words, width, _CAPTION_LINES - (width >= 130)),
         ]

@@ -70,7 +70,7 @@ _IN_ASCII = {
     "+": "╭╮╰╯┬┴├┤┼±",
     "-": "─╌–—−",
     "|": "│▏",
-    "#": "█▉▊▋▌▀▄",
+    "#": "█▇▉▊▋▌▀▄",
     "=": "▒━",
     " ": "▍▎",
     ".": "·…░",
@@ -123,7 +123,7 @@ class Theme(NamedTuple):
     abilities: Abilities
 
     def _glyphs(self, text: str) -> str:
-        """The one way from any text to the terminal, so nothing can carry an escape code past it."""
+        """All text reaches the terminal through here, so none can carry an escape code."""
         text = visible(text)
         if not self.abilities.ascii or text.isascii():
             return text

@@ -54,7 +54,7 @@ def _names(arguments: Namespace) -> None:
         return sampler.model.vocabulary.decode(sample.tokens)
 
     endings, _ = _print_samples(
-        arguments, sampler, start, length, spell, lambda s: names and spell(s) not in names
+        arguments, sampler, start, length, spell, lambda s: spell(s) not in names if names else None
     )
     if endings["length"]:
         note(f"{endings['length']:,} of {arguments.n:,} were cut off at {length} letters.")

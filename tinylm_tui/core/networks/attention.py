@@ -45,7 +45,8 @@ def seat(lengths: Ints, heads: int, reach: int, dtype: np.dtype) -> Seating:
 
 def positions_in(lengths: Ints) -> Ints:
     """Each token's position in its own item: lengths 3, 2 give 0, 1, 2, 0, 1."""
-    return np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
+    firsts: Ints = np.repeat(lengths.cumsum() - lengths, lengths)
+    return np.arange(len(firsts)) - firsts
 
 
 def _by_head(block: Floats, parts: int, heads: int) -> Floats:

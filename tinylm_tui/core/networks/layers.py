@@ -23,7 +23,7 @@ def cross_entropy(logits: Floats, targets: Ints) -> Floats:
 def answer_cells(targets: Ints) -> Ints:
     """Where each column's target lies in the flattened scores."""
     columns = targets.shape[-1]
-    return targets.astype(np.intp) * columns + np.arange(columns)
+    return np.asarray(targets.astype(np.intp) * columns + np.arange(columns))
 
 
 def cross_entropy_backward(logits: Floats, answers: Ints, shares: Floats | float = 1.0) -> Floats:

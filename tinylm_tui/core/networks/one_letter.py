@@ -24,7 +24,7 @@ class OneLetter(WindowNetwork):
         return {"scores": Table((vocabulary_size, vocabulary_size))}  # (next, previous)
 
     def forward(self, windows: Ints) -> Floats:
-        return self.weights["scores"].take(windows[0], axis=1)
+        return np.asarray(self.weights["scores"].take(windows[0], axis=1))
 
     def batches(self, items: Items, random: np.random.Generator) -> Iterator[Ints]:
         """A batch is its pairs, each as a place in the flattened table."""

@@ -14,8 +14,8 @@ class Pager(Dialog):
         self._room = 10
 
     def body(self, width: int, height: int) -> Rows:
-        pages = [draw(width) for draw in self._pages.values()]
-        rows, self._room = pages[self._page], min(height - 2, max(map(len, pages)))
+        rows = list(self._pages.values())[self._page](width)
+        self._room = min(height - 2, max(len(rows), 16))
         self._top = max(0, min(self._top, len(rows) - self._room))
         below = len(rows) - self._room - self._top
         self.note = f"↓ {below} more" if below > 0 else ""

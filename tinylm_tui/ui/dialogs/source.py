@@ -28,7 +28,7 @@ def _listing(function: Callable[..., Any], width: int) -> Rows:
     lines, first = inspect.getsourcelines(function)
     rows: Rows = [[]]
     for kind, text in PythonLexer().get_tokens(textwrap.dedent("".join(lines))):
-        ink = next((ink for family, ink in _INKS.items() if kind in family), "text")
+        ink = next((ink for family, ink in _INKS.items() if kind[: len(family)] == family), "text")
         head, *rest = text.split("\n")
         rows[-1].append((head, ink))
         rows += [[(line, ink)] for line in rest]
@@ -36,8 +36,8 @@ def _listing(function: Callable[..., Any], width: int) -> Rows:
     for row in rows[:-1]:
         text = "".join(text for text, _ in row)
         indent = len(text) - len(text.lstrip()) + 4
-        head, *rest = wrap(row, width - indent) if row_width(row) > width else [row]
-        listing += [head, *([gap(indent), *line] for line in rest)]
+        opening, *continued = wrap(row, width - indent) if row_width(row) > width else [row]
+        listing += [opening, *([gap(indent), *part] for part in continued)]
     return listing
 
 

@@ -7,7 +7,7 @@ from tinylm_tui.core.errors import UserError
 from tinylm_tui.core.model import LanguageModel
 from tinylm_tui.core.networks.attention import attend, seat
 from tinylm_tui.core.networks.transformer import Transformer
-from tinylm_tui.core.scoreboard import READY_MADE
+from tinylm_tui.core.scoreboard import COUNTING_MODELS, READY_MADE
 from tinylm_tui.core.showcase import example_name
 from tinylm_tui.core.spelling import normalise
 from tinylm_tui.display import percent
@@ -15,8 +15,8 @@ from tinylm_tui.settings import AttentionSettings
 from tinylm_tui.ui.dialogs.base import Hints
 from tinylm_tui.ui.editor import LineEditor
 from tinylm_tui.ui.lesson import Lesson, key
+from tinylm_tui.ui.views.attention_view import AttentionView, Reading, read_name
 from tinylm_tui.ui.widgets import frame
-from tinylm_tui.ui.widgets.attention_view import AttentionView, Reading, read_name
 from tinylm_tui.ui.widgets.cells import Row, Rows, dim, say, spread, strong
 
 _LONGEST_NAME = 60
@@ -47,12 +47,13 @@ class AttentionScreen(Lesson[AttentionSettings]):
         workspace, name = self.workspace, normalise(self._name)
         source, transformer = self._transformer()
         networks = {source or "untrained": transformer} | workspace.networks()
+        compared = tuple(COUNTING_MODELS) if self.settings.every_model else _COMPARED
 
         def work() -> Reading:
-            counting: dict[str, LanguageModel] = {name: workspace.model(name) for name in _COMPARED}
+            counting: dict[str, LanguageModel] = {name: workspace.model(name) for name in compared}
             return read_name(name, transformer, counting | dict(reversed(networks.items())))
 
-        return workspace.jobs.latest("reading", (name, *networks.values()), work)
+        return workspace.jobs.latest("reading", (name, compared, *networks.values()), work)
 
     def _view(self) -> AttentionView:
         return AttentionView(self._reading(), self.settings, self.host.plain)
@@ -64,7 +65,7 @@ class AttentionScreen(Lesson[AttentionSettings]):
             return [(track.trouble, "warn")]
         if not source:
             return say(
-                "This transformer has not learned your names yet, so it reads by habit and guesses ",
+                "This transformer has not learned your names yet, so it guesses ",
                 *("blindly. Press ", strong("Space"), " to train it, which takes seconds."),
             )
         try:
@@ -103,14 +104,21 @@ class AttentionScreen(Lesson[AttentionSettings]):
     def hints(self) -> Hints:
         track = self.workspace.tracks.get("transformer")
         running = track is not None and self.workspace.trainer.running is track
-        space = "pause" if running else "train your own"
-        return [("a-z", "type a name"), ("←→", "letter"), ("↑↓", "head"), ("Space", space)]
+        space = "pause" if running else "train"
+        return [
+            ("a-z", "type a name"),
+            ("←→", "letter"),
+            ("↑↓", "head"),
+            ("Space", space),
+            ("*", "all models"),
+        ]
 
     def source(self) -> Sequence[Callable[..., Any]]:
         return [attend, Transformer.forward, seat]
 
     def edited(self, text: str) -> None:
-        self.settings.name, self.settings.position = text, self.editor and self.editor.cursor
+        self.settings.name = text
+        self.settings.position = self.editor.cursor if self.editor else None
 
     def typed(self, character: str) -> bool:
         if character.isalpha():
@@ -136,6 +144,11 @@ class AttentionScreen(Lesson[AttentionSettings]):
             trainer.pause()
         else:
             trainer.carry_on(track, hurried=True)
+
+    @key("*")
+    def switch_every_model(self) -> None:
+        """Show the surprise under every model, or under the main ones."""
+        self.settings.every_model = not self.settings.every_model
 
     def _move(self, along: int, heads: int) -> None:
         view = self._view()

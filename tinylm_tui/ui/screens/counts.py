@@ -66,11 +66,11 @@ class CountsScreen(Lesson[CountsSettings]):
         if row == column == BOUNDARY:
             why = ". A name has at least one letter, so even add-one leaves this pair at "
         elif self.settings.add_one:
-            why = ". Every count starts at one, so that nothing is impossible, which makes its chance "
+            why = ". Every count starts at one, so nothing is impossible: its chance is "
         elif raw[column]:
             why = ". With add-one off, its chance is simply that share: "
         else:
-            why = ". With add-one off, a pair that was never seen is impossible, with a chance of "
+            why = ". With add-one off, a pair never seen is impossible: its chance is "
         return say(
             *(
                 f"In {plural(len(self.workspace.names), 'name')}, ",

@@ -6,15 +6,16 @@ from typing import Any
 
 from tinylm_tui.core.dice import Dials, mulberry32
 from tinylm_tui.core.errors import UserError
+from tinylm_tui.core.page import NAMES_A_PAGE, Page
 from tinylm_tui.core.sampling import Sampler
 from tinylm_tui.core.scoreboard import LETTER_CONTEXTS
-from tinylm_tui.settings import NAMES_A_PAGE, SampleSettings
+from tinylm_tui.settings import SampleSettings
 from tinylm_tui.ui.dialogs.base import Hints
 from tinylm_tui.ui.editor import LineEditor
 from tinylm_tui.ui.lesson import Lesson, TemperatureKeys, after, climb, key
+from tinylm_tui.ui.views.sample_view import SampleView
 from tinylm_tui.ui.widgets import frame
 from tinylm_tui.ui.widgets.cells import Row, Rows, say, strong
-from tinylm_tui.ui.widgets.sample_view import Page, SampleView, write_page
 
 _TOP_KS = (1, 2, 3, 5, 10, 20, 50)
 _TOP_PS = (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 1.0)
@@ -43,7 +44,7 @@ class SampleScreen(Lesson[SampleSettings], TemperatureKeys):
             workspace.jobs.get if exact and not workspace.trainer.running else workspace.jobs.latest
         )
         wanted = model, astuple(settings), seed
-        return ask("sample", wanted, lambda: write_page(model, names, settings, seed))
+        return ask("sample", wanted, lambda: settings.write(model, names, seed))
 
     def sentence(self) -> Row:
         try:
@@ -52,7 +53,7 @@ class SampleScreen(Lesson[SampleSettings], TemperatureKeys):
             return say("A start is the first few letters of every name. Press / to change it.")
         if settings.stepping:
             return say(
-                "One roll at a time: each letter gets a stretch of the ruler as long as its chance, ",
+                "Roll by roll: each letter gets a stretch of the ruler as long as its chance, ",
                 "and a random number from 0 to 1 picks the stretch that it lands in.",
             )
         if settings.temperature == 0 or settings.top_k == 1:

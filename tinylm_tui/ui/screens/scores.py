@@ -18,9 +18,9 @@ from tinylm_tui.display import nats, plural
 from tinylm_tui.settings import ScoresSettings
 from tinylm_tui.ui.dialogs.base import Hints
 from tinylm_tui.ui.lesson import Lesson, key
+from tinylm_tui.ui.views.game_view import game_view
+from tinylm_tui.ui.views.scores_view import scores_view
 from tinylm_tui.ui.widgets.cells import Row, Rows, say, strong
-from tinylm_tui.ui.widgets.game_view import game_view
-from tinylm_tui.ui.widgets.scores_view import scores_view
 
 
 class ScoresScreen(Lesson[ScoresSettings]):
@@ -74,7 +74,8 @@ class ScoresScreen(Lesson[ScoresSettings]):
                 "The list is too short to hold any names out, so there is no fair test. ",
                 "A low training loss may only mean memorising.",
             )
-        opening = f"All learned from {plural(len(training), 'name')}, and are tested on {len(held_out):,} others. "
+        learned = plural(len(training), "name")
+        opening = f"All learned from {learned}, and are tested on {len(held_out):,} others. "
         tested = {n: s.held_out_loss or 0.0 for n, s in self._scores().items() if s}
         if not tested:
             return say(opening, "Measuring…")
@@ -100,7 +101,8 @@ class ScoresScreen(Lesson[ScoresSettings]):
         verdict = "You win" if you < rival else "A draw" if you == rival else f"{self._chosen} wins"
         return say(
             strong(f"{verdict}: "),
-            f"you took {plural(you, 'guess')}, and the model took {rival}. Press Space for another name.",
+            f"you took {plural(you, 'guess')}, and the model took {rival}. ",
+            "Press Space for another name.",
         )
 
     def draw(self, width: int, height: int) -> Rows:

@@ -15,7 +15,7 @@ from tinylm_tui.ui.dialogs.base import Hints
 from tinylm_tui.ui.editor import LineEditor
 from tinylm_tui.ui.lesson import Lesson, key
 from tinylm_tui.ui.widgets.cells import Row, Rows, dim, panel, say, strong, wrap
-from tinylm_tui.ui.widgets.chips import chip_lines
+from tinylm_tui.ui.widgets.chips import chip_lines, last_that_fit
 
 _PLAY_SECONDS = 20
 
@@ -118,11 +118,11 @@ class TokensScreen(Lesson[TokensSettings]):
 
     def _menu(self, menu: list[str], newest: int | None, width: int, height: int) -> Rows:
         """As much of the menu as fits, up to its newest piece."""
-        first = max(0, len(menu) - width * height // 4)
+        first, roomy = max(0, len(menu) - width * height // 4), width >= 160
         tokens = [Token(piece, number) for number, piece in enumerate(menu[first:], first)]
-        lines = chip_lines(tokens, width - 4, roomy=width >= 160, newest=newest)
-        room = height - 2
-        rows = [row for line in lines[-max(1, room // 2) :] for row in line]
+        fitting = last_that_fit(tokens, width - 4, max(1, (height - 2) // 2), roomy=roomy)
+        lines = chip_lines(fitting, width - 4, roomy=roomy, newest=newest)
+        rows = [row for line in lines for row in line]
         return panel("The pieces menu", rows, width, height, note="each merge adds one")
 
     def hints(self) -> Hints:

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from tinylm_tui.core.errors import UserError
+from tinylm_tui.core.frames import Frame, shown_letters
 from tinylm_tui.core.inside import look_inside
 from tinylm_tui.core.networks import NETWORKS
 from tinylm_tui.core.networks.layers import cross_entropy_backward
@@ -17,17 +18,16 @@ from tinylm_tui.core.training import Run
 from tinylm_tui.display import nats
 from tinylm_tui.settings import TrainSettings
 from tinylm_tui.trainer.control import Track
-from tinylm_tui.trainer.frames import Frame, shown_letters
 from tinylm_tui.trainer.pace import PACES
 from tinylm_tui.ui.dialogs.ask import Confirm, Form, whole_number
 from tinylm_tui.ui.dialogs.base import Hints
 from tinylm_tui.ui.editor import LineEditor
 from tinylm_tui.ui.lesson import Lesson, after, climb, key
+from tinylm_tui.ui.views.inside_view import inside_view
+from tinylm_tui.ui.views.train_view import Scene, TrainView
 from tinylm_tui.ui.widgets import frame as chrome
 from tinylm_tui.ui.widgets.cells import Row, Rows, dim, say, spread, strong
-from tinylm_tui.ui.widgets.inside_view import inside_view
 from tinylm_tui.ui.widgets.letter_map import View
-from tinylm_tui.ui.widgets.train_view import Scene, TrainView
 
 _RATES = (0.0001, 0.0003, 0.001, 0.003, 0.005, 0.01, 0.02, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
 _SIZES = {

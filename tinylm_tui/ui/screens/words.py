@@ -18,9 +18,10 @@ from tinylm_tui.ui.dialogs.base import Hints
 from tinylm_tui.ui.dialogs.picker import Choice, Picker
 from tinylm_tui.ui.editor import LineEditor
 from tinylm_tui.ui.lesson import Lesson, TemperatureKeys, climb, key
-from tinylm_tui.ui.widgets import frame, words_view
+from tinylm_tui.ui.views import words_view
+from tinylm_tui.ui.views.words_view import Junction, TradeOff, Written
+from tinylm_tui.ui.widgets import frame
 from tinylm_tui.ui.widgets.cells import Row, Rows, beside, dim, row_width, say, skip, spread, strong
-from tinylm_tui.ui.widgets.words_view import Junction, TradeOff, Written
 
 _SAMPLES = 8
 

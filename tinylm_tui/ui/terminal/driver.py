@@ -118,7 +118,7 @@ class SteadyDriver(Driver):
                 termios.tcflush(_INPUT, termios.TCIFLUSH)
 
     def pause(self) -> None:
-        """Ctrl+Z. Where no shell could resume us, the system ignores it and we carry straight on."""
+        """Ctrl+Z. If no shell could resume us, the system ignores it and we carry on."""
         self.stop_application_mode()
         signal.signal(signal.SIGTSTP, signal.SIG_DFL)
         os.killpg(0, signal.SIGTSTP)

@@ -9,9 +9,9 @@ _EIGHTHS = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"]
 
 
 def bar(share: float, width: int, ink: str = "bar") -> Run:
-    """Anything above zero shows at least a sliver."""
+    """Anything above zero shows at least a sliver. Bars stop just short of the row above."""
     eighths = max(share > 0, round(min(1.0, share) * width * 8)) if width > 0 else 0
-    return ("█" * (eighths // 8) + _EIGHTHS[eighths % 8]).ljust(width), ink
+    return ("▇" * (eighths // 8) + _EIGHTHS[eighths % 8]).ljust(width), ink
 
 
 def chance_bars(

@@ -58,7 +58,8 @@ def fit(row: Row, width: int) -> Row:
     spare = width - row_width(row)
     if spare >= 0:
         return [*row, gap(spare)] if spare else row
-    kept, room = [], width
+    kept: Row = []
+    room = width
     for text, ink in row:
         if width_of(text) >= room:
             return [*kept, (sized(text + "  ", room), ink)]

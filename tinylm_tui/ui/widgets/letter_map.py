@@ -18,6 +18,13 @@ _NUDGES = sorted(
 )
 
 
+def inks(chips: bool) -> tuple[str, ...]:
+    """For near, middle and far letters, and then for near and far vowels."""
+    if chips:
+        return "bold back on ramp10", "bold text on ramp5", "dim on ramp2", CHOSEN, "text on lit1"
+    return "bold text", "bar", "dim", "bold accent", "accent"
+
+
 class View(NamedTuple):
     turn: float = 0.6
     tilt: float = 0.35
@@ -47,6 +54,7 @@ class _Sheet:
     def label(self, x: int, y: int, text: str, ink: str) -> None:
         """Write in the nearest free place, with a clear cell either side."""
         size = width_of(text)
+        x -= size // 2
         for dx, dy in _NUDGES:
             left, row = x + dx, y + dy
             inside = 0 <= left <= self.width - size and 0 <= row < self.height
@@ -69,17 +77,17 @@ class _Sheet:
 
 
 def _draw_axes(sheet: _Sheet, view: View) -> None:
-    """Solid towards each axis's positive end, and dotted the other way."""
+    """Close-drawn towards each axis's numbered end, and sparse the other way."""
     along = np.linspace(-1, 1, 2 * sheet.height + 1)
     for axis in np.eye(3):
         seen = view.project(along[:, None] * axis).tolist()
         angle = math.atan2(seen[-1][1], seen[-1][0]) % math.pi
-        stroke = "-/|\\-"[int(np.searchsorted([0.3, 1.25, 1.89, 2.84], angle))]
+        stroke = "-.|.-"[int(np.searchsorted([0.12, 1.4, 1.74, 3.02], angle))]
         for place, (right, up, _) in enumerate(seen):
             x, y = sheet.cell(right, up)
             if place > len(seen) // 2:
                 sheet.marks[y, x] = (stroke, "faint")
-            elif place % 3 == 0:
+            elif place % 5 == 0:
                 sheet.marks.setdefault((y, x), (".", "faint"))
         x, y = sheet.cell(*seen[-1][:2])
         sheet.marks[y, x] = (str(int(axis.argmax()) + 1), "faint")
@@ -94,6 +102,7 @@ def letter_map(
     width: int,
     height: int,
     *,
+    chips: bool,
     followed: int | None = None,
     neighbours: Sequence[int] = (),
 ) -> Rows:
@@ -106,15 +115,18 @@ def letter_map(
     nearest_first = sorted(range(len(labels)), key=lambda i: (i != followed, -seen[i][2]))
     for letter in nearest_first:
         (right, up, near), text = seen[letter], labels[letter]
-        ink = "bold text" if near > 0.2 else "bar" if near > -0.25 else "ramp5"
+        depth = (near < 0.2) + (near < -0.25)
+        ink = inks(chips)[depth]
         if is_vowel(text):
-            text, ink = text.upper()[:1], "bold accent" if near > -0.25 else "accent"
+            text, ink = text.upper()[:1], inks(chips)[3 + (depth == 2)]
         if distances[letter] > radius:
             arrow = _ARROWS[round(math.atan2(up, right) * 4 / math.pi) % 8]
             text = arrow + text if right < 0 else text + arrow
         if letter == followed:
-            text, ink = f"[{text}]", CHOSEN
+            text, ink = f"[{text}]", "bold reverse text"
         elif letter in neighbours:
-            ink = f"underline {ink}"
+            text = f"({text})"
+        elif chips:
+            text = f" {text} "
         sheet.label(*sheet.cell(right, up), text, ink)
     return sheet.rows()

@@ -6,12 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from tinylm_tui.core.arrays import Floats
+from tinylm_tui.display import roll_figure
 from tinylm_tui.ui.widgets.cells import CHOSEN, Row, Rows, dim, gap, sized, strong, width_of
-
-
-def figure(number: float) -> str:
-    """Cut short, not rounded, since a roll is never 1."""
-    return f"{int(number * 1000) / 1000:.3f}"
 
 
 def ruler(
@@ -36,8 +32,8 @@ def ruler(
         ink = "text" if plain else f"chip_text on chip{12 * (turn % 2)}"
         pieces.append((text, CHOSEN if owner == landed else ink))
     if pointer + 7 <= width:
-        above = [gap(pointer), strong(f"▼ {figure(number)}")]
+        above = [gap(pointer), strong(f"▼ {roll_figure(number)}")]
     else:
-        above = [gap(pointer - 6), strong(f"{figure(number)} ▼")]
+        above = [gap(pointer - 6), strong(f"{roll_figure(number)} ▼")]
     half = width // 2 - 1
     return [above, pieces, [dim("0".ljust(half) + "0.5".ljust(width - half - 1) + "1")]]

@@ -47,7 +47,7 @@ def read_name(name: str, transformer: Transformer, models: dict[str, LanguageMod
 
 class AttentionView:
     def __init__(self, reading: Reading, settings: AttentionSettings, plain: bool) -> None:
-        self.reading, self.plain = reading, plain
+        self.reading, self.plain, self.every_model = reading, plain, settings.every_model
         self.labels = [shown(reading.vocabulary, token) for token in reading.tokens]
         last = len(self.labels) - 1
         self.position = min(
@@ -65,7 +65,10 @@ class AttentionView:
         return f"L{layer + 1} H{number + 1}"
 
     def draw(self, width: int, height: int) -> Rows:
-        lower = min(len(self.reading.surprises) + 3, max(7, height - 12))
+        lower = len(self.reading.surprises) + 3
+        if self.every_model and height - lower < 9:
+            return self._surprises(width, height)
+        lower = min(lower, height - 9)
         upper, third = height - lower, max(20, width // 5)
         first = (width - third + 4) // 2
         gallery = self._gallery(width, upper - 13) if upper >= 19 else []

@@ -5,18 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from tinylm_tui.core.arrays import Floats
+from tinylm_tui.core.frames import Frame, shown_letters
 from tinylm_tui.core.model import LanguageModel
 from tinylm_tui.core.names import Items, Names, Split
 from tinylm_tui.core.snapshot import Losses
 from tinylm_tui.display import nats, percent
 from tinylm_tui.settings import TrainSettings
-from tinylm_tui.trainer.frames import Frame, shown_letters
 from tinylm_tui.ui.widgets import cells
 from tinylm_tui.ui.widgets.bars import chance_bars
 from tinylm_tui.ui.widgets.cells import Row, Rows, beside, dim, panel, say, shown, sized, strong
 from tinylm_tui.ui.widgets.chart import loss_chart
 from tinylm_tui.ui.widgets.grid import grid, label_room, strength
-from tinylm_tui.ui.widgets.letter_map import View, letter_map
+from tinylm_tui.ui.widgets.letter_map import View, inks, letter_map
 
 
 class Scene(NamedTuple):
@@ -54,17 +54,16 @@ class TrainView:
         assert frame.places is not None
         assert frame.neighbours is not None
         near = [] if followed is None else frame.neighbours[followed].tolist()
+        chips = width >= 64 and not self.plain
         rows = letter_map(
-            frame.places,
-            labels,
-            self.view,
-            width - 2,
-            height - 2,
+            *(frame.places, labels, self.view, width - 2, height - 2),
+            chips=chips,
             followed=followed,
             neighbours=near,
         )
+        close, _, far, vowel, _ = inks(chips)
         foot = say(
-            strong("VOWELS"), ("  near", "bold text"), ("  far", "ramp5"), dim("  → further out")
+            ("VOWELS", vowel), "  ", ("near", close), "  ", ("far", far), dim("  → further out")
         )
         if followed is not None:
             foot = say(

@@ -126,7 +126,8 @@ def trade_off_panel(
                 bar(copied / max(1, runs), width - 37, "accent" if context == chosen else "bar")
             )
         rows.append(row)
-    about = "Copied: the share of four-word runs that the text has too, in 20 words from each of seeds 1 to 20."
+    about = "Copied: the share of four-word runs that the text has too, "
+    about += "in 20 words from each of seeds 1 to 20."
     return panel("The price of context", rows + wrap([dim(about)], width - 4), width, height)
 
 
@@ -141,7 +142,7 @@ def risks(text: Text, model: Counts) -> Risks:
 
 def risks_panel(found: Risks, width: int, height: int) -> Rows:
     if not found.dead_ends:
-        none = "There are none at this context. The text's last words occur earlier too, so something always follows."
+        none = "None at this context: the text's last words occur earlier too."
         return panel("Dead ends", wrap(say(none), width - 4), width, height)
     rows = wrap(
         say(strong(found.dead_ends[0]), " ends the text, and occurs nowhere else."), width - 4

@@ -108,7 +108,7 @@ def inside_view(inside: Inside, vocabulary: Vocabulary, width: int, height: int)
     explained, spaced = needed <= height - 2, needed + len(stages) <= height - 1
     lines: Rows = []
     for number, (name, rows, why) in enumerate(stages, 1):
-        first, *rest = [*rows, *[[dim(why)]] * (explained or number > len(stages) - 2)]
+        first, *rest = rows + [[dim(why)]] * (explained or number > len(stages) - 2)
         lines += [[dim(f"{number} "), (name.ljust(_MARGIN - 2), "bold text"), *first]]
         lines += [[gap(_MARGIN), *row] for row in rest] + [[]] * spaced
     return panel("Inside, for one example of the next batch", lines, width, height)

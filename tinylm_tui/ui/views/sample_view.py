@@ -1,16 +1,10 @@
 """A page of sampled names, and the die that wrote them."""
 
-from typing import NamedTuple
-
 from tinylm_tui.core.counts import Counts
-from tinylm_tui.core.dice import Dials, sample_seeds
-from tinylm_tui.core.model import LanguageModel
-from tinylm_tui.core.names import Names
-from tinylm_tui.core.sampling import Roll, Sample, Sampler
-from tinylm_tui.core.spelling import normalise
+from tinylm_tui.core.page import NAMES_A_PAGE, Page
 from tinylm_tui.core.vocabulary import BOUNDARY
-from tinylm_tui.display import large, percent
-from tinylm_tui.settings import NAMES_A_PAGE, SampleSettings
+from tinylm_tui.display import large, percent, roll_figure
+from tinylm_tui.settings import SampleSettings
 from tinylm_tui.ui.widgets import cells
 from tinylm_tui.ui.widgets.bars import chance_bars
 from tinylm_tui.ui.widgets.cells import (
@@ -25,28 +19,7 @@ from tinylm_tui.ui.widgets.cells import (
     strong,
     window,
 )
-from tinylm_tui.ui.widgets.ruler import figure, ruler
-
-
-class Page(NamedTuple):
-    """Ten names, and the rolls of the chosen one."""
-
-    model: LanguageModel
-    start: list[int]
-    samples: list[Sample]
-    new: list[bool]
-    chosen: int
-    rolls: list[Roll]
-
-
-def write_page(model: LanguageModel, names: Names, settings: SampleSettings, seed: int) -> Page:
-    sampler = Sampler(model, Dials(settings.temperature, settings.top_k, settings.top_p))
-    start = names.vocabulary.spell(normalise(settings.start))
-    seeds = sample_seeds(seed, NAMES_A_PAGE * settings.page, NAMES_A_PAGE)
-    samples = sampler.write(start, seeds, max(names.usual_cap, len(start) + 1))
-    new = [names.vocabulary.decode(sample.tokens) not in names for sample in samples]
-    rolls = sampler.replay(samples[settings.name], len(start), int(seeds[settings.name]))
-    return Page(model, start, samples, new, settings.name, rolls)
+from tinylm_tui.ui.widgets.ruler import ruler
 
 
 class SampleView:
@@ -82,7 +55,8 @@ class SampleView:
                 mark = [] if stepping and self.place < len(page.rolls) - 1 else mark
             elif stepping and place > page.chosen:
                 text, mark = [("·", "faint")], []
-            number = f"{'▶' if place == page.chosen else ' '}{first + place + 1:>{len(str(first + NAMES_A_PAGE))}} "
+            number = f"{first + place + 1:>{len(str(first + NAMES_A_PAGE))}} "
+            number = ("▶" if place == page.chosen else " ") + number
             row = [strong(number) if place == page.chosen else dim(number), *text]
             rows.append(cells.spread(row, [cells.gap(1), *mark], width - 4))
         foot = None
@@ -106,7 +80,7 @@ class SampleView:
             [[float(rolls[i].chances[rolls[i].landed]) for i in part]],
             width - 4,
             chosen=place - part.start,
-            notes=[f"rolled {figure(rolls[i].number)}" for i in part],
+            notes=[f"rolled {roll_figure(rolls[i].number)}" for i in part],
             full=1.0,
         )
         return panel("This name, roll by roll", rows, width, height, note="its chance")
@@ -139,7 +113,12 @@ class SampleView:
             "the end" if odds.tokens[landed] == BOUNDARY else self._label(int(odds.tokens[landed]))
         )
         verdict = say(
-            *(strong(figure(number)), " lands on ", strong(winner), ", whose stretch runs from "),
+            *(
+                strong(roll_figure(number)),
+                " lands on ",
+                strong(winner),
+                ", whose stretch runs from ",
+            ),
             f"{begin:.3f} to {begin + chances[landed]:.3f} ({percent(float(chances[landed]))}).",
         )
         note = f"roll {self.place + 1}" + f" of {len(page.rolls)}" * (not self.settings.stepping)

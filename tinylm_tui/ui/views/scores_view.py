@@ -2,7 +2,7 @@
 
 from tinylm_tui.core.names import Split
 from tinylm_tui.core.scoreboard import READY_MADE, Score
-from tinylm_tui.display import nats
+from tinylm_tui.display import nats, plural
 from tinylm_tui.ui.widgets.bars import bar
 from tinylm_tui.ui.widgets.cells import (
     CHOSEN,
@@ -21,7 +21,6 @@ from tinylm_tui.ui.widgets.cells import (
 _MEMORISED = 0.25
 _ABOUT = {
     "uniform": "gives every letter the same chance. Any model should beat it.",
-    "counts": "counts what followed the last few letters, starting every count at one.",
     "kneser": "counts too, but falls back on shorter contexts where it has seen little.",
     "one": "is a network that learns a score for every pair of letters.",
     "three": "is a small network that reads the places of the last few letters on a map.",
@@ -30,10 +29,17 @@ _ABOUT = {
 }
 
 
-def _verdict(name: str, score: Score | None) -> Row:
-    row = say(strong(name), f" {_ABOUT.get(name.split('-')[0], 'is a network.')}")
+def _about(name: str) -> str:
+    kind, _, rest = name.partition("-")
     if name.endswith("-best"):
-        row = say(strong(name), " is the same network at the step where it tested best.")
+        return "is the same network, at the step where it tested best."
+    if kind == "counts":
+        return f"counts what followed the last {plural(int(rest), 'letter')}, with add-one."
+    return _ABOUT.get(kind, "is a network.")
+
+
+def _verdict(name: str, score: Score | None) -> Row:
+    row = say(strong(name), f" {_about(name)}")
     if (
         score
         and score.held_out_loss
@@ -89,7 +95,8 @@ def scores_view(
                     else "measuring…"
                 )
             )
-        rows += [row, *[[]] * (lines >= 2 * len(names) - 1)]
+        about = [gap(margin + 14), ("It " + _about(name), "dim")] if width >= 110 else []
+        rows += [row, *[about] * (lines >= 2 * len(names))]
     if len(rows) < lines and not {"three-letter", "transformer", "one-letter"} & set(names):
         rows.append([dim("  Networks that you train on screen 4 join this table.")])
     note = f"{len(split.training):,} training" + (

@@ -1,0 +1,31 @@
+"""Ten sampled names, with the rolls that wrote one of them."""
+
+from typing import NamedTuple
+
+from tinylm_tui.core.dice import sample_seeds
+from tinylm_tui.core.model import LanguageModel
+from tinylm_tui.core.names import Names
+from tinylm_tui.core.sampling import Roll, Sample, Sampler
+from tinylm_tui.core.spelling import normalise
+
+NAMES_A_PAGE = 10
+
+
+class Page(NamedTuple):
+    model: LanguageModel
+    start: list[int]
+    samples: list[Sample]
+    new: list[bool]
+    chosen: int
+    rolls: list[Roll]
+
+
+def write_page(
+    sampler: Sampler, names: Names, typed: str, seed: int, page: int, chosen: int
+) -> Page:
+    start = names.vocabulary.spell(normalise(typed))
+    seeds = sample_seeds(seed, NAMES_A_PAGE * page, NAMES_A_PAGE)
+    samples = sampler.write(start, seeds, max(names.usual_cap, len(start) + 1))
+    new = [names.vocabulary.decode(sample.tokens) not in names for sample in samples]
+    rolls = sampler.replay(samples[chosen], len(start), int(seeds[chosen]))
+    return Page(sampler.model, start, samples, new, chosen, rolls)
