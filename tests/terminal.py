@@ -69,7 +69,9 @@ class Terminal:
                 data = os.read(self.fd, most)
             except OSError:  # the program has ended
                 time.sleep(min(seconds, 0.01))
-        self.received += data
+        if data:
+            self.received += data
+            self.last_heard = time.perf_counter()
         return len(data)
 
     def listen(self, seconds):

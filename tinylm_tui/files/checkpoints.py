@@ -81,7 +81,11 @@ def _checked(value: Any, kind: type, most: float = math.inf) -> Any:
 
 def _snapshot(run: Any, file: Any) -> Snapshot:
     kinds: dict[str, Any] = {field.name: field.type for field in fields(Recipe)}
-    recipe = Recipe(**{name: _checked(value, kinds[name]) for name, value in run["recipe"].items()})
+    values = {name: _checked(value, kinds[name]) for name, value in run["recipe"].items()}
+    try:
+        recipe = Recipe(**values)
+    except UserError as error:
+        raise ValueError(values) from error
     alphabet = _checked(run["alphabet"], str)
     alphabet.encode()  # fails on half a character
     layout = NETWORKS[recipe.model].layout(len(alphabet) + 1, recipe)

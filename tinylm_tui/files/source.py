@@ -74,7 +74,7 @@ def blocks(source: Source, encoding: str, progress: Progress, cut_at: str) -> It
             if "\0" in block:
                 raise UserError(f"{_SAVE_AS_TEXT}, or if it is text, give its --encoding")
             progress(raw.tell() / len(source.data))
-            if cut := max(map(block.rfind, cut_at)) + 1:
+            if cut := max(map(block.rfind, cut_at)) + 1 if len(block) == _BLOCK else len(block):
                 yield "".join([*held, block[:cut]])
                 held = []
             held.append(block[cut:])

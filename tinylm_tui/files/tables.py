@@ -91,14 +91,14 @@ def read_column(
     rows = (row for row in _rows(lines, delimiter, strict=delimiter != "\t") if row[0] != "sep=")
     if not (sample := list(islice(rows, _SAMPLE))):
         return
-    top = _first_row(sample, column or "name")
+    top = _first_row(sample, "name" if not column or column.isdecimal() else column)
     first, rest = sample[top], sample[top + 1 :]
     used = sorted({place for row in sample[top:] for place, cell in enumerate(row) if cell})
     first = first + [""] * (used[-1] + 1 - len(first))
     place = _choose(first, used, column)
     if top:
         notes.append(f"skipped {plural(top, 'title row')}")
-    if (column and not column.isdecimal()) or _is_header(first, rest):
+    if (first[place] == column and column != str(place + 1)) or _is_header(first, rest):
         notes.append(f'column "{first[place]}"')
         heading = sample[top]
         body: Iterable[Row] = (row for row in chain(rest, rows) if row != heading)

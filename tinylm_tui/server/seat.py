@@ -9,10 +9,9 @@ from contextlib import suppress
 
 import asyncssh
 
-Session = asyncssh.SSHServerProcess[bytes]
+from tinylm_tui.ui.terminal.link import LEAVE
 
-# After a guest's process is killed, nothing else would put their terminal right.
-_RESTORE = b"\x1b[?1006l\x1b[?1000l\x1b[?2004l\x1b[?7h\x1b[0m\x1b[?1049l\x1b[?25h"
+Session = asyncssh.SSHServerProcess[bytes]
 
 
 def _environment(session: Session) -> dict[str, str]:
@@ -118,8 +117,8 @@ async def visit(
         await asyncio.wait(tasks)
     finally:
         os.close(terminal)
-    if status < 0:
+    if status < 0:  # it was killed, so it could not put their terminal right
         with suppress(OSError):
-            session.stdout.write(_RESTORE)
+            session.stdout.write(LEAVE)
     crashed = outcome == "left" and status in (1, -signal.SIGKILL, -signal.SIGSEGV, -signal.SIGABRT)
     return ("was lost, as their app stopped", 1) if crashed else (outcome, 0)

@@ -25,9 +25,12 @@ class Deck:
 
     @property
     def lesson(self) -> Lesson[Any]:
-        if self.screen not in self._lessons:
-            self.set_up(self.screen, SETTINGS[self.screen]())
-        return self._lessons[self.screen]
+        return self.lesson_for(self.screen)
+
+    def lesson_for(self, screen: str) -> Lesson[Any]:
+        if screen not in self._lessons:
+            self.set_up(screen, SETTINGS[screen]())
+        return self._lessons[screen]
 
     def set_up(self, screen: str, settings: Any) -> None:
         self._lessons[screen] = lesson_class(screen)(self.workspace, self._host, settings)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections import deque
 from collections.abc import Callable
 from functools import partial
@@ -23,7 +24,8 @@ if TYPE_CHECKING:
     from tinylm_tui.ui.loading import Loader
 
 SMALLEST = (80, 24)
-_LONGEST_BACKLOG = 32
+_LONGEST_BACKLOG = 256
+_LONGEST_WAIT = 0.3
 
 
 class Shell(Protocol):
@@ -49,6 +51,7 @@ class Desk:
         self.dialog: Dialog | None = None
         self.notice = ""
         self._backlog: deque[Callable[[], None]] = deque()
+        self._waiting_since = 0.0
         self._last: tuple[object, Rows] = (None, [])
         self._tab_ends: list[int] = []
 
@@ -88,8 +91,13 @@ class Desk:
         self.tell(loaded.account)
 
     def do(self, action: Callable[[], None], *, urgent: bool = False) -> None:
-        """Actions keep their order: one that must wait for a job holds back those after it."""
-        if urgent:
+        """Actions keep their order: one that must wait for a job holds back those after it.
+
+        After a noticeable wait, an `urgent` one calls off those before it instead.
+        """
+        if not self._backlog:
+            self._waiting_since = time.monotonic()
+        elif urgent and time.monotonic() - self._waiting_since > _LONGEST_WAIT:
             self._backlog.clear()
         if len(self._backlog) < _LONGEST_BACKLOG:
             self._backlog.append(action)
@@ -165,10 +173,11 @@ class Desk:
     def _header(self, width: int, waiting: bool) -> Row:
         deck, workspace = self.deck, self.deck.workspace
         data = workspace.loaded_text if deck.screen in TEXT_SCREENS else workspace.loaded_names
-        asides = [data.label, "working" if waiting else f"seed {workspace.seed}"]
-        busy = SCREENS.index("train") if workspace.trainer.running else None
-        titles = [screen.title() for screen in SCREENS]
-        row, self._tab_ends = frame.header(titles, SCREENS.index(deck.screen), busy, asides, width)
+        asides = [data.label, f"seed {workspace.seed}"]
+        marks = {"train": "●"} if workspace.trainer.running else {}
+        marks |= {deck.screen: "…"} if waiting else {}
+        tabs = [(screen.title(), marks.get(screen, " ")) for screen in SCREENS]
+        row, self._tab_ends = frame.header(tabs, SCREENS.index(deck.screen), asides, width)
         return row
 
     def _footer(self, width: int) -> Row:

@@ -94,6 +94,8 @@ class Guide:
         try:
             if self.preparing and all(self._arrive(*entry) for entry in wanted.items()):
                 self._tracks = {m: replace(t) for m, t in self.deck.workspace.tracks.items()}
+                if scene.screen == "train":  # its map has been turning meanwhile
+                    self.deck.lesson_for(scene.screen).prepare()
         except PendingError:
             pass
         except UserError as error:

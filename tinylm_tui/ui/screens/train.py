@@ -93,9 +93,7 @@ class TrainScreen(Lesson[TrainSettings]):
             else (losses.held_out, beat.held_out)
         )
         if beat.held_out is None:
-            ending = (
-                "The list is too short to hold any names out, so this is the training loss alone."
-            )
+            ending = "With too few names to hold any out, this is the training loss alone."
         elif not frame.step:
             ending = "Press Space and watch it learn."
         elif self.settings.model == "one-letter":

@@ -22,15 +22,12 @@ from textual.geometry import Size
 from textual.message import Message
 
 from tinylm_tui.ui.terminal.keyboard import Keyboard
-from tinylm_tui.ui.terminal.link import Link
+from tinylm_tui.ui.terminal.link import ENTER, LEAVE, Link
 from tinylm_tui.ui.terminal.painter import Painter
 
 Frame = Sequence[Sequence[Segment]]
 
 _INPUT, _OUTPUT = 0, 1
-# The spare screen, no cursor, no wrapping, marked pastes, and mouse clicks in their modern form.
-_ENTER = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h\x1b[?1000h\x1b[?1006h"
-_LEAVE = "\x1b[?1006l\x1b[?1000l\x1b[?2004l\x1b[?7h\x1b[0m\x1b[2J\x1b[H\x1b[?1049l\x1b[?25h"
 _LARGEST = Size(500, 200)
 _ANIMATION_BYTES_A_SECOND = 24_000  # under 256 kbit/s, so that such a link never backs up
 
@@ -75,7 +72,7 @@ class SteadyDriver(Driver):
                 self._loop.call_soon_threadsafe(self._paint)
 
     def write(self, data: str) -> None:
-        self._link.send(data.encode(self.encoding, "replace"))
+        """Textual's own codes, such as for the mouse pointer's shape, are not sent."""
 
     def start_application_mode(self) -> None:
         for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT, signal.SIGQUIT):
@@ -88,7 +85,7 @@ class SteadyDriver(Driver):
             tty.setraw(_INPUT, termios.TCSANOW)
         except termios.error:
             return self._end(128 + signal.SIGHUP)
-        self.write(_ENTER)
+        self._link.send(ENTER)
         self._loop.add_reader(_INPUT, self._read)
         return self._start_afresh()
 
@@ -111,7 +108,7 @@ class SteadyDriver(Driver):
         self.disable_input()
         modes, self._modes = self._modes, None
         if modes:
-            self.write(_LEAVE)
+            self._link.send(LEAVE)
             self._link.wait(0.7)
             with suppress(termios.error):
                 termios.tcsetattr(_INPUT, termios.TCSANOW, modes)

@@ -6,6 +6,10 @@ import threading
 from collections.abc import Callable
 from queue import SimpleQueue
 
+# The spare screen, no cursor, no wrapping, marked pastes, and mouse clicks in their modern form.
+ENTER = b"\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h\x1b[?1000h\x1b[?1006h"
+LEAVE = b"\x1b[?1006l\x1b[?1000l\x1b[?2004l\x1b[?7h\x1b[0m\x1b[2J\x1b[H\x1b[?1049l\x1b[?25h"
+
 
 class Link:
     """Writes from its own thread, so that a full pipe never holds up the keys."""

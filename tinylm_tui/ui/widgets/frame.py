@@ -20,14 +20,13 @@ from tinylm_tui.ui.widgets.cells import (
 
 
 def header(
-    titles: Sequence[str], current: int, busy: int | None, asides: Sequence[str], width: int
+    tabs: Sequence[tuple[str, str]], current: int, asides: Sequence[str], width: int
 ) -> tuple[Row, list[int]]:
-    """The tabs, and as many asides as fit, the last above all. Also where each tab ends."""
+    """Each tab with its mark, and as many asides as fit. Also where each tab ends."""
     row: Row = [strong(" tinylm ")] if width >= 100 else []
-    cramped = sum(len(title) + 4 for title in titles) + len(asides[-1]) + 1 > width
+    cramped = sum(len(title) + 4 for title, _ in tabs) + len(asides[-1]) + 1 > width
     ends = []
-    for place, title in enumerate(titles):
-        mark = "●" if place == busy else " "
+    for place, (title, mark) in enumerate(tabs):
         if place == current:
             row.append((f" {place + 1} {title}{mark}", CHOSEN))
         else:

@@ -1,0 +1,21 @@
+"""Every speed target, measured beside its peer. `make bench ARGS="app room"` runs some parts."""
+
+import os
+import sys
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+from tests.bench.inputs import Inputs
+
+PARTS = ("training", "counting", "commands", "app", "room")
+EXTRAS = ("long", "soak")  # minutes each, so only on request
+
+if unknown := set(sys.argv[1:]) - {*PARTS, *EXTRAS}:
+    sys.exit(f"Unknown: {', '.join(unknown)}. Choose from: {', '.join(PARTS + EXTRAS)}.")
+with tempfile.TemporaryDirectory() as folder:
+    inputs = Inputs(Path(folder), os.environ.get("TINYLM_REFERENCE"))
+    print(f"{os.cpu_count()} cores; list {inputs.names.name}; text {inputs.text.name}")
+    for part in sys.argv[1:] or PARTS:
+        print(f"\n{part}")
+        import_module(f"tests.bench.{part}").run(inputs)

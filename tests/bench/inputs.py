@@ -1,0 +1,41 @@
+"""What is measured on: the reference data if it is there, and odd shapes made from it."""
+
+import random
+import re
+from pathlib import Path
+
+from tinylm_tui.files.source import bundled_path
+
+
+class Inputs:
+    def __init__(self, folder, reference):
+        self.folder = folder
+        self.names = (
+            Path(reference, "makemore-names.txt") if reference else bundled_path("names.txt")
+        )
+        self.text = (
+            Path(reference, "shakespeare.txt") if reference else bundled_path("moby-dick.txt")
+        )
+        names, text = self.names.read_text().split(), self.text.read_text()
+        chance, han = random.Random(1), [chr(0x4E00 + n) for n in range(3000)]
+
+        # Each copy has a letter doubled in some words, so that it brings new words and contexts.
+        def varied(source):
+            copies = (
+                re.sub(rf"\b{letter}(?=\w{{4}})", letter * 2, source) for letter in "abcdhlmst"
+            )
+            return "\n".join([source, *copies])
+
+        weights = [1 / (rank + 10) for rank in range(3000)]
+        wide = [
+            "".join(chance.choices(han, weights, k=chance.choice([2, 3]))) for _ in range(30_000)
+        ]
+        self.big_text = self._write("big-text", varied(text))
+        self.big_names = self._write("big-names", varied("\n".join(names)))
+        self.wide_names = self._write("wide-names", "\n".join(han + wide))
+        self.tiny_names = self._write("tiny-names", "\n".join(names[:8]))
+        self.tiny_text = self._write("tiny-text", text[:500])
+
+    def _write(self, name, content):
+        (self.folder / name).write_text(content, "utf-8")
+        return self.folder / name

@@ -1,0 +1,29 @@
+"""Build the wheel, install it into a new environment, and use it from another folder."""
+
+import subprocess
+import sys
+import tempfile
+import venv
+from contextlib import chdir
+from pathlib import Path
+
+from tests.terminal import Terminal
+
+project = Path(__file__).parents[1]
+with tempfile.TemporaryDirectory() as folder, chdir(folder):
+    subprocess.run([sys.executable, "-m", "build", "-q", "-o", "dist", project], check=True)
+    venv.create("env")
+    (wheel,) = Path("dist").glob("*.whl")
+    pip = [sys.executable, "-m", "pip", "--python", "env/bin/python", "install", "--quiet"]
+    subprocess.run([*pip, wheel], check=True)
+
+    program = "env/bin/tinylm-tui"
+    assert b"ready-made" in subprocess.check_output([program, "scores"])
+    assert b"whale" in subprocess.check_output([program, "next", "white", "--text", "moby-dick"])
+    with Terminal("--tour", program=[program]) as terminal:
+        terminal.wait_for("Tour 1/")
+        terminal.send("4f")
+        terminal.wait_for("finished")
+        terminal.send("?")
+        terminal.wait_for("Glossary")
+print(f"{wheel.name} installs and runs.")

@@ -1,0 +1,74 @@
+import re
+from collections import Counter
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.samples import load_text, text_of
+from tinylm_tui.core.merges import learn_merges
+from tinylm_tui.core.spelling import find_words, normalise
+from tinylm_tui.core.tokenizers import cut_into_pieces, cut_three_ways
+from tinylm_tui.core.vocabulary import alphabetical
+from tinylm_tui.files.source import bundled
+
+
+def slow_merges(source, letters):
+    words = [[letters.index(c) for c in word] for word in re.findall("[a-z]+", source)]
+    merges = []
+    while pairs := Counter(pair for word in words for pair in pairwise(word)):
+        best = min(pairs, key=lambda pair: (-pairs[pair], pair))
+        for word in words:
+            place = 0
+            while place < len(word) - 1:
+                if tuple(word[place : place + 2]) == best:
+                    word[place : place + 2] = [len(letters) + len(merges)]
+                place += 1
+        merges.append((*best, pairs[best]))
+    return merges, words
+
+
+@given(st.text("aaabbc '", max_size=80))
+def test_merges_match_recounting_from_scratch(source):
+    text = text_of(source := "a " + source)
+    expected, words = slow_merges(source, text.letters.symbols)
+    merges = learn_merges(text, 200)
+    assert merges == expected
+    cut = cut_into_pieces(source, text, merges)
+    assert [t.id for t in cut.tokens if t.id is not None] == [t for word in words for t in word]
+
+
+@given(st.text(max_size=30))
+def test_no_cut_drops_anything_but_spaces(sentence):
+    text = text_of("the theme of these thin things")
+    for cut in cut_three_ways(sentence, text, learn_merges(text)).values():
+        assert "".join(token.text for token in cut.tokens) == "".join(normalise(sentence).split())
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("“Won’t,” she said; 'won't'.", ["won't", "she", "said", "won't"]),
+        ("rock'n'roll a''b dogs' 4ever x_y", ["rock'n'roll", "a", "b", "dogs", "ever", "x", "y"]),
+        ("CAFE\u0301 hy\u00adphen", ["café", "hyphen"]),
+        ("नमस्ते दुनिया।", ["नमस्ते", "दुनिया"]),
+        ("ΟΔΟΣ, Мир", ["οδος", "мир"]),
+        ("你好，世界 ❤\ufe0f ok", ["你好", "世界", "ok"]),
+        ("", []),
+    ],
+)
+def test_what_a_word_is(source, expected):
+    assert find_words(normalise(source))[0] == expected
+
+
+def test_accented_letters_sort_beside_plain_ones():
+    assert alphabetical(["zoo", "école", "egg", "eau"]) == ["eau", "école", "egg", "zoo"]
+
+
+def test_the_story_gives_a_menu_of_226():
+    text = load_text(bundled("story").data).text
+    assert 1200 <= text.tokens <= 2000
+    cuts = cut_three_ways("Don't 4", text, learn_merges(text))
+    assert (cuts["letters"].vocabulary, cuts["pieces"].vocabulary) == (26, 226)
+    assert [token.id for token in cuts["letters"].tokens] == [3, 14, 13, None, 19, None]

@@ -1,0 +1,116 @@
+import unicodedata
+
+import pytest
+
+from tests.samples import HAN, PUPILS, load_list, load_text
+from tinylm_tui.core.errors import UserError
+from tinylm_tui.files import access
+from tinylm_tui.files.source import bundled
+
+CLEAN = [name.lower() for name in PUPILS]
+LINES = "\n".join(PUPILS)
+
+
+def table(template, header=""):
+    return header + "".join(template.format(n=n, name=name) for n, name in enumerate(PUPILS, 1))
+
+
+@pytest.mark.parametrize(
+    ("data", "label", "options"),
+    [
+        (LINES, "a.txt", {}),
+        (
+            "\ufeff" + unicodedata.normalize("NFD", LINES.upper()).replace("\n", " \r\n\r\n"),
+            "a.txt",
+            {},
+        ),
+        (LINES.replace("\n", "\r"), "a.txt", {}),
+        (LINES.replace("'", "’").replace(" ", "\u00a0 "), "a.txt", {}),
+        (LINES.replace("\n", "\t\n"), "a.txt", {}),
+        (LINES.encode("cp1252"), "a.txt", {"encoding": "cp1252"}),
+        (LINES.encode("utf-16"), "a.txt", {"encoding": "utf-16"}),
+        (LINES, "a.csv", {}),
+        (table('"{name}"\n', "Name\n"), "a.CSV", {}),
+        (table("{name},,\n"), "a.csv", {}),
+        (table("{n};{name};1,5\r\n", "\ufeffNr;Name;Height\r\n"), "a.csv", {}),
+        (table("{n};{name}\n", "sep=;\nNr;Name\n"), "a.csv", {}),
+        (table("{n},{name}\n,\n", "Class 4b,\nSpring,\n,\nid,name\n"), "a.csv", {}),
+        (table('{n}, "{name}", "likes a, b\nand c"\n', "id, NAME , notes\n"), "a.csv", {}),
+        (table("{n}\t{name}\n", "id\tname\n"), "a.tsv", {}),
+        (table("{n}\t{name}\n", "id\tname\n"), "pasted text", {}),
+        (table("{name},F,{n}\n"), "a.txt", {"column": "1"}),
+        (table("{n},{name}\n", "id,pupil\n"), "a.csv", {"column": "2"}),
+        (table("{name},x\n", "Pupil,Group\n"), "a.csv", {"column": "PUPIL"}),
+        (table("{name},x\n", "First name,Group\n"), "a.csv", {"column": "1"}),
+    ],
+)
+def test_a_list_reads_the_same_however_it_was_saved(data, label, options):
+    assert list(load_list(data, label, **options).names) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("data", "label", "options", "advice"),
+    [
+        (LINES.encode("cp1252"), "a.txt", {}, "not UTF-8.*--encoding"),
+        (LINES.encode("utf-16"), "a.txt", {}, "--encoding"),
+        (LINES, "a.txt", {"encoding": "klingon"}, "not a text encoding"),
+        (LINES, "a.txt", {"encoding": "hex"}, "not a text encoding"),
+        (table("{name},F,{n}\n"), "a.txt", {}, 'table.*--column \\(1 "søren", 2 "f"'),
+        (table("{name},{name}\n", "name,name\n"), "a.csv", {}, "--column"),
+        (table("{n},{name}\n", "id,pupil\n"), "a.csv", {"column": "7"}, '2 "pupil"'),
+        ('name,age\n"Ann,3\nBo,4\n', "a.csv", {}, "broken quotes"),
+        (b"PK\x03\x04 anything", "a.xlsx", {}, "spreadsheet.*CSV"),
+        (b"ab\0\0cd", "a.bin", {}, "binary"),
+        (" \n\n\t\n", "a.txt", {}, "nothing to learn from"),
+        ("", "a.csv", {}, "nothing to learn from"),
+        ("name\n", "a.csv", {}, "nothing to learn from"),
+        (bundled("story").data, "a.txt", {}, "prose.*--text"),
+        ("ann\nbo\n" + "x" * 257, "a.txt", {}, "limit is 256"),
+        ("\n".join(chr(0x4E00 + n) for n in range(10_001)), "a.txt", {}, "limit is 10,000"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
+)
+def test_a_bad_list_gets_a_message_that_says_what_to_do(data, label, options, advice):
+    with pytest.raises(UserError, match=advice) as caught:
+        load_list(data, label, **options)
+    assert label in str(caught.value)
+
+
+def test_long_items_and_stray_commas_are_still_a_list():
+    items = ["the road past the old mill", "a tale of salt, smoke and rain", "winter in the hills"]
+    assert list(load_list("\n".join(items)).names) == items
+    assert list(load_list("Lee, Ann\nRoe, Bo", lines=True).names) == ["lee, ann", "roe, bo"]
+
+
+def test_the_account_says_what_was_skipped():
+    account = load_list("Title,\nname,age\nab,1\n,2\n", "a.csv").account
+    assert (
+        account
+        == 'Read a.csv: 1 item, 2 letters (ab); skipped 1 title row; column "name"; skipped 1 blank.'
+    )
+
+
+def test_nothing_is_lost_between_blocks():
+    items = [HAN[n % 3000] + "é" * (n % 9) for n in range(70_000)]
+    assert list(load_list("\r\n".join(items)).names) == items
+    text = load_text("Don't stop-me now " * 30_000).text
+    assert (text.tokens, text.vocabulary.symbols) == (120_000, ["don't", "me", "now", "stop"])
+    assert text.quote(119_997, 2, 3) == ("'t ", "stop-me", " no")
+
+
+def test_a_text_without_words_holds_nothing():
+    with pytest.raises(UserError, match="nothing to learn from"):
+        load_text("123 ... 456")
+
+
+def test_the_bundled_names():
+    names = load_list(bundled("names").data).names
+    assert (len(names), "".join(names.vocabulary.symbols)) == (32_178, "abcdefghijklmnopqrstuvwxyz")
+
+
+def test_completion_lists_files_and_folders_but_not_for_guests(tmp_path, monkeypatch):
+    (tmp_path / "class.txt").touch()
+    (tmp_path / "classes").mkdir()
+    assert access.completions(f"{tmp_path}/cl") == [f"{tmp_path}/class.txt", f"{tmp_path}/classes/"]
+    monkeypatch.setattr(access, "_locked", True)
+    assert access.completions(f"{tmp_path}/cl") == []

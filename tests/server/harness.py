@@ -1,0 +1,66 @@
+"""A real server on loopback, and the real OpenSSH client."""
+
+import os
+import re
+import signal
+import subprocess
+
+from tests.terminal import PROGRAM, Terminal
+
+CODE = "open-sesame"
+
+
+class Server:
+    def __init__(self, folder, *arguments, code=CODE):
+        self.folder = folder
+        self._askpass = folder / "askpass"
+        self._askpass.write_text('#!/bin/sh\necho "$GUESS"\n')
+        self._askpass.chmod(0o700)
+        self.process = subprocess.Popen(
+            [PROGRAM, "serve", "--port", "0", *map(str, arguments)],
+            env=os.environ
+            | {"XDG_DATA_HOME": str(folder), "TINYLM_JOIN_CODE": code, "SECRET": "x"},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        self.banner = ""
+        while "Ctrl+C closes" not in self.banner:
+            assert (line := self.process.stdout.readline()), self.banner
+            self.banner += line
+        self.port = re.search(r"-p (\d+)", self.banner).group(1)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
+
+    def close(self):
+        """Ctrl+C. Returns the log."""
+        if self.process.poll() is None:
+            self.process.send_signal(signal.SIGINT)
+            self.log = self.process.communicate(timeout=30)[0]
+        return self.log
+
+    def options(self):
+        settings = "StrictHostKeyChecking=no", "UserKnownHostsFile=/dev/null", "LogLevel=INFO"
+        settings += "PubkeyAuthentication=no", "NumberOfPasswordPrompts=1", f"Port={self.port}"
+        return ["-F", "/dev/null", *(f"-o{setting}" for setting in settings)]
+
+    def environment(self, guess=CODE):
+        return {"SSH_ASKPASS": str(self._askpass), "SSH_ASKPASS_REQUIRE": "force", "GUESS": guess}
+
+    def join(self, guess=CODE, size=(80, 24)):
+        arguments = *self.options(), "guest@127.0.0.1"
+        return Terminal(*arguments, program=["ssh"], env=self.environment(guess), size=size)
+
+    def attempt(self, program, *arguments, guess=CODE):
+        return subprocess.run(
+            [program, *self.options(), *arguments],
+            env=os.environ | self.environment(guess),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=30,
+        )

@@ -1,0 +1,54 @@
+import asyncio
+
+import psutil
+import pytest
+
+from tests.terminal import all_gone
+from tinylm_tui.core.snapshot import choose_recipe, untrained
+from tinylm_tui.core.training import Run
+from tinylm_tui.trainer.control import Track, Trainer
+from tinylm_tui.trainer.pace import steps_per_second
+
+
+async def until(condition):
+    async with asyncio.timeout(60):
+        while not condition():
+            await asyncio.sleep(0.005)
+
+
+def workers():
+    return [p for p in psutil.Process().children() if "tinylm_tui.trainer.worker" in p.cmdline()]
+
+
+async def test_pace_pauses_and_a_dead_trainer_change_no_weight(short_list):
+    first = untrained(choose_recipe("three-letter", short_list), short_list, 1)
+    track, trainer = Track.starting_at(first, short_list), Trainer(short_list, lambda: None)
+    trainer.step(track)
+    trainer.step(track)
+    await until(lambda: not trainer.busy)
+    assert track.snapshot.step == 2
+
+    trainer.start(track, 3000)
+    await until(lambda: track.snapshot.step > 5)
+    workers()[0].kill()
+    await until(lambda: not trainer.busy)
+    assert "trainer stopped" in track.trouble
+
+    trainer.start(track, 3000, hurried=True)
+    await until(lambda: not trainer.busy)
+    direct = Run(first, short_list)
+    direct.advance(3000)
+    assert track.snapshot.buffers["weights"].tobytes() == direct.network.flat.tobytes()
+    assert (track.trouble, track.frames[-1].losses) == ("", direct.measure())
+
+    running = workers()
+    assert running[0].nice() == 19
+    trainer.close()
+    assert all_gone(running)
+
+
+@pytest.mark.parametrize("steps", [200, 800, 1762, 30_000])
+def test_the_steady_pace_starts_slowly_and_takes_half_a_minute(steps):
+    seconds = [1 / steps_per_second("steady", step, steps) for step in range(steps)]
+    assert sum(seconds) == pytest.approx(30, abs=1)
+    assert sum(seconds[:300]) > 6

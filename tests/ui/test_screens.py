@@ -1,0 +1,167 @@
+import re
+
+import pytest
+
+from tests.samples import PUPILS, SHORT_TEXT
+from tests.ui.harness import prose, visit
+from tinylm_tui.ui.deck import SCREENS
+
+
+def names_on(screen):
+    return re.findall(r"^│ [ ▶] ?\d+ ([a-z]+)", screen, re.MULTILINE)
+
+
+async def test_tokens_cuts_at_every_key_and_steps_the_merges():
+    async with visit() as app:
+        assert "menu of 226" in app.look()
+        screen = await app.press("f", "o", "x", "space", "2")
+        assert "│ fox 2" in screen
+        assert "4 as letters, 2 as pieces or 2 as words" in prose(screen)
+        assert "no merges" in await app.press("escape", "home")
+        screen = await app.press("up")
+        assert "merge 1: h + e → he" in screen
+        assert "menu of 27" in screen
+        assert "│ fox 2" in await app.press("2", "1")
+
+
+async def test_the_pieces_menu_says_when_it_runs_out():
+    async with visit(text=SHORT_TEXT) as app:
+        assert "no pair is left" in app.look()
+
+
+async def test_counts_shows_the_whole_grid_and_a_cell():
+    async with visit(screen="counts") as app:
+        screen = app.look()
+        assert "u follows q 206 times in 272" in screen
+        assert all(part in screen for part in ("69.2%", "quinn", "│. a ", "│z ", "y z", "2.4548"))
+        assert "75.7%" in await app.press("space")
+        assert "impossible" in await app.press("right", "right", "right")
+        assert "a follows the start" in await app.press(".")
+        assert app.app.is_running
+
+
+async def test_sample_agrees_with_the_command_line(cli):
+    async with visit(screen="sample", seed=4, size=(120, 36)) as app:
+        first, second = names_on(app.look()), names_on(await app.press("space"))
+        assert first + second == cli("sample", "-n", 20, "--seed", 4).out.split()
+        options = "--seed", 4, "--context", 2, "--temperature", 0.9, "--top-k", 20, "--top-p", 0.95
+        screen = await app.press("r", ">", "-", "k", "p", "/", "j", "o", "enter")
+        assert names_on(screen) == cli("sample", "jo", *options).out.split()
+        assert "of 729 contexts seen" in screen
+
+
+async def test_sample_explains_its_surprises():
+    async with visit(screen="sample") as app:
+        assert "cut off" in app.look()
+        screen = await app.hurry(*"-" * 10)
+        assert "all ten names are the same" in prose(screen)
+        assert 'No name in the data has "7"' in await app.hurry("/", "7")
+
+
+async def test_step_mode_rolls_one_letter_at_a_time():
+    async with visit(screen="sample") as app:
+        whole = names_on(app.look())[0]
+        assert names_on(await app.press("s", "space", "space")) == [whole[:3]]
+        assert f"lands on {whole[2]}" in app.look()
+
+
+async def test_train_steps_finishes_rewinds_and_asks_before_a_reset():
+    async with visit(screen="train") as app:
+        assert "step 0/30,000" in app.look()
+        assert "step 2/30,000" in await app.press("s", "s", trained=True)
+        screen = await app.press("f", trained=True)
+        assert "finished" in screen
+        assert "passed the counts" in prose(screen)
+        assert re.search("nearest to a: [eiou]", await app.press("/", "a"))
+        assert "Looking back at step 0" in await app.press("home")
+        screen = await app.press("end", "i")
+        assert all(stage in screen for stage in ("embeddings", "logits", "softmax", "slopes"))
+        assert "discards" in await app.press("i", "r")
+        assert "step 30,000/" in await app.press("escape")
+        assert "model three-letter" in await app.press("3", "m")
+        assert "three-letter" in await app.press("7")
+        assert "step 0/30,000" in await app.press("4", "r", "y")
+
+
+async def test_sizes_can_be_set_and_bad_ones_are_refused():
+    async with visit(screen="train", size=(120, 36)) as app:
+        assert "must be a whole number" in await app.hurry("o", "0", "enter")
+        assert "parameters 1,388" in await app.hurry("backspace", "4", "enter")
+        assert "evenly" in await app.hurry("m", "o", "shift+tab", "5", "enter")
+
+
+async def test_a_short_list_is_memorised_on_screen(short_list):
+    async with visit("\n".join(short_list), screen="attention") as app:
+        assert "has not learned" in app.look()
+        assert "your transformer, step 200" in await app.press("space", trained=True)
+        assert "It is memorising" in await app.press("4", "m")
+        assert "transformer-best" in await app.press("7")
+
+
+async def test_a_tiny_list_shows_the_training_loss_alone():
+    async with visit("\n".join(PUPILS[:2]), screen="train") as app:
+        assert "training loss alone" in prose(app.look())
+        assert "held-out" not in app.look()
+
+
+async def test_a_diverging_run_is_explained():
+    async with visit(screen="train") as app:
+        assert "Training diverged" in await app.hurry(*"L" * 9, "f", trained=True)
+
+
+async def test_words_can_be_walked_to_a_dead_end():
+    async with visit(text=SHORT_TEXT, screen="words") as app:
+        screen = await app.press("/", *"Chase", "enter")
+        assert "chase is followed by 2 different words" in screen
+        assert "dogs chase cats." in screen
+        assert "chase mice hide" in await app.press("down", "enter", "down", "enter")
+        assert "Dead end" in app.look()
+        assert "ends the text" in await app.press("backspace", "d")
+        assert '"zebra" is not in the text' in await app.hurry("/", *"zebra", "enter")
+        assert "completed" in await app.hurry("/", *"dogs", "enter", ">")
+
+
+async def test_attention_is_alive_at_first_launch():
+    async with visit(screen="attention") as app:
+        screen = await app.hurry(*"maria")
+        assert all(
+            part in screen for part in ("ready-made", "L2 H4", "follows maria", "kneser-ney-4")
+        )
+        assert "head 2 of layer 1" in await app.press("escape", "down")
+        assert "counts-6" in await app.press("*")
+        assert 'has "é"' in await app.hurry("é")
+
+
+async def test_scores_agree_with_the_command_line_and_the_game_can_be_won(cli):
+    async with visit(screen="scores") as app:
+        for row in cli("scores", "--json").json:
+            assert re.search(
+                f"{row['model']} .*{row['train_loss']:.3f}.*{row['held_out_loss']:.3f}", app.look()
+            )
+        await app.press("space")
+        name = app.workspace.names.vocabulary.decode(app.desk.deck.lesson._game.answer)
+        assert name in list(app.workspace.names.split.held_out)
+        assert "not q" in await app.press("q")
+        assert f"you took {len(name) + 2} guesses" in await app.hurry(*name, ".")
+        assert "parameters" in await app.press("escape")
+
+
+@pytest.mark.parametrize("screen", SCREENS)
+async def test_every_screen_has_help_and_source_and_never_quits_by_accident(screen):
+    async with visit(screen=screen) as app:
+        assert "? help" in app.look()
+        assert "Cross-entropy" in await app.press("f1", "shift+tab", "pagedown", "home")
+        assert "tinylm_tui/core/" in await app.press("escape", "f2")
+        for _ in range(5):
+            assert "def " in await app.hurry("tab")
+        await app.press("escape", "escape", "q", "escape")
+        assert app.app.is_running
+
+
+async def test_the_palette_knows_the_screen_and_both_themes():
+    async with visit(screen="counts") as app:
+        assert "add-one off" in await app.hurry("ctrl+p", *"add-one", "enter")
+        await app.hurry("ctrl+p", *"theme", "enter")
+        assert app.desk.theme.name == "light"
+        assert "seed 77" in await app.hurry("#", "7", "7", "enter")
+        assert "To quit" in await app.hurry("3", "q")
