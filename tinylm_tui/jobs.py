@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, TypeVar
 
 from tinylm_tui.core.errors import UserError
+from tinylm_tui.core.memory import return_freed_memory
 
 T = TypeVar("T")
 
@@ -121,7 +122,10 @@ class Jobs:
                 slot = free[-1]  # the newest question is the one on screen
                 key, work = self._waiting.pop(slot)
                 self._working[slot] = key
+            began = time.thread_time()
             answer = _work_out(key, work)
+            if time.thread_time() - began > _PATIENCE:
+                return_freed_memory()
             with self._change:
                 self._answers[slot] = answer
                 if slot in self._missed:

@@ -105,7 +105,9 @@ def keys_on_every_screen(label, *arguments):
 
 
 def megabytes(terminal):
-    return sum(process.memory_info().rss for process in terminal.family()) / 1e6
+    """Resident memory, with the pages that the processes share counted once."""
+    memories = [process.memory_full_info() for process in terminal.family()]
+    return (sum(m.uss for m in memories) + max(m.rss - m.uss for m in memories)) / 1e6
 
 
 def while_training():
@@ -123,7 +125,10 @@ def while_training():
             terminal.listen(0.3)
             times += [press_in_traffic(terminal, key) for key in keys * 3]
         report_times("key while the transformer trains", times)
-        report("memory, app and trainer, all screens used", megabytes(terminal), "MB", most=130)
+        apart = " + ".join(f"{p.memory_info().rss / 1e6:.0f}" for p in terminal.family())
+        report(
+            "memory, all screens used", megabytes(terminal), "MB", most=130, detail=f"RSS {apart}"
+        )
 
 
 def watching():

@@ -85,8 +85,8 @@ def test_long_items_and_stray_commas_are_still_a_list():
 def test_the_account_says_what_was_skipped():
     account = load_list("Title,\nname,age\nab,1\n,2\n", "a.csv").account
     assert (
-        account
-        == 'Read a.csv: 1 item, 2 letters (ab); skipped 1 title row; column "name"; skipped 1 blank.'
+        account == "Read a.csv: 1 item, 2 letters (ab); "
+        'skipped 1 title row; column "name"; skipped 1 blank.'
     )
 
 

@@ -26,7 +26,8 @@ class Server:
         )
         self.banner = ""
         while "Ctrl+C closes" not in self.banner:
-            assert (line := self.process.stdout.readline()), self.banner
+            line = self.process.stdout.readline()
+            assert line, self.banner
             self.banner += line
         self.port = re.search(r"-p (\d+)", self.banner).group(1)
 

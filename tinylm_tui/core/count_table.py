@@ -61,7 +61,7 @@ class CountTable:
         return self.entries / max(1, self.contexts)
 
     def _key(self, context: Sequence[Any]) -> Any:
-        key: Any = np.int64(0)
+        key: Any = 0 if context and isinstance(context[0], int) else np.int64(0)
         for digit, token in enumerate(context):
             if digit in self._shortened:
                 key = _place(self._shortened[digit], key)
@@ -77,11 +77,17 @@ class CountTable:
         keys = self._key(examples.columns) * self._base + examples.targets
         return np.asarray(_place(self._entries, keys))
 
-    def followers(self, context: Sequence[int]) -> tuple[Ints, Ints]:
-        """The tokens that came after a context, and how often."""
-        row = self.row(context) % len(self.totals)
-        begin, end = self.starts[row], self.starts[row + 1]
-        return self.tokens[begin:end], self.counts[begin:end]
+    def stretches(self, contexts: Sequence[Sequence[int]]) -> list[slice]:
+        """For each context, where the entries of its row are."""
+        if len(contexts) > 4:
+            rows = self.row(list(np.array(contexts).T)).tolist()
+        else:  # so few are not worth making into an array
+            rows = [self.row(context) for context in contexts]
+        starts = self.starts.data
+        return [slice(starts[row], starts[row + 1]) if row >= 0 else slice(0) for row in rows]
+
+    def rows_of_entries(self) -> Ints:
+        return np.repeat(np.arange(len(self.totals)), np.diff(self.starts))
 
     def one_of_each(self, examples: Examples) -> tuple[Ints, Ints]:
         """For the examples that were counted: one example of each entry, and each one's entry."""

@@ -1,6 +1,7 @@
 """The counting model, for letters and for words, at any context."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -10,8 +11,6 @@ from tinylm_tui.core.model import Context, Odds, padded, ranked
 from tinylm_tui.core.names import Items
 from tinylm_tui.core.text import Text
 from tinylm_tui.core.vocabulary import BOUNDARY
-
-_CERTAIN = np.ones(1)
 
 
 class Counts:
@@ -36,9 +35,9 @@ class Counts:
 
     def raw_row(self, context: Context) -> Ints:
         """The count of every token after a context, zeros included."""
-        tokens, counts = self.table.followers(self._whole(context))
+        (seen,) = self.table.stretches([self._whole(context)])
         row = np.zeros(len(self.vocabulary), np.int64)
-        row[tokens] = counts
+        row[self.table.tokens[seen]] = self.table.counts[seen]
         return row
 
     def row(self, context: Context) -> Floats:
@@ -52,23 +51,23 @@ class Counts:
     def odds(self, contexts: Sequence[Context]) -> list[Odds]:
         if self.add_one:
             return [ranked(self.row(context)) for context in contexts]
-        return [self._seen(context) for context in contexts]
+        # Otherwise only what was seen can follow, so the vocabulary's size costs nothing.
+        tokens, chances = self._every_row_ranked
+        stretches = self.table.stretches([self._whole(context) for context in contexts])
+        return [Odds(tokens[seen], chances[seen]) for seen in stretches]
 
-    def _seen(self, context: Context) -> Odds:
-        """Without add-one, only what was seen can follow, so the vocabulary's size is no cost."""
-        tokens, counts = self.table.followers(self._whole(context))
-        if len(tokens) <= 1:
-            return Odds(tokens, _CERTAIN[: len(tokens)])
-        order = (-counts).argsort(kind="stable")
-        return Odds(tokens[order], self.share(counts[order], counts.sum(), at_start=False))
+    @cached_property
+    def _every_row_ranked(self) -> Odds:
+        table, rows = self.table, self.table.rows_of_entries()
+        order = np.argsort((rows << 32) - table.counts[:-1], kind="stable")  # by row, then count
+        return Odds(table.tokens[order], self.share(table.counts[order], table.totals[rows], False))
 
     def _whole(self, context: Context) -> Context:
-        if self.vocabulary.bounded:
+        """Exactly as many tokens as the model reads. Too few words match nothing."""
+        if len(context) == self.context:
+            return context
+        if self.vocabulary.bounded or len(context) > self.context:
             return padded(context, self.context)
-        return context[-self.context :] if len(context) >= self.context else self._never_seen
-
-    @property
-    def _never_seen(self) -> Context:
         return (self.vocabulary.unknown,) * self.context
 
     def surprises(self, items: Items) -> Floats:
@@ -84,7 +83,7 @@ class Counts:
         if not table.entries:
             return None
         counts = table.counts[:-1]
-        rows = np.repeat(np.arange(len(table.totals)), np.diff(table.starts))
+        rows = table.rows_of_entries()
         at_start = rows == table.row((BOUNDARY,) * self.context)
         surprises = np.log(1 / self.share(counts, table.totals[rows], at_start))
         return float((counts * surprises).sum() / counts.sum())

@@ -14,6 +14,7 @@ from tinylm_tui.core.vocabulary import BOUNDARY
 
 Ending = Literal["end", "length", "dead end"]
 
+_running_total = np.add.accumulate
 _MOST_SIDES = 1 << 21  # of remembered dice, so that memory stays bounded
 _MOST_ROLLS = 1 << 16  # drawn at a time
 
@@ -68,7 +69,7 @@ class Sampler:
             self._dice.clear()
             self._sides = 0
         for context, (tokens, chances) in zip(contexts, self.odds(contexts), strict=True):
-            marks = self.dials.reshape(chances)[:-1].cumsum().data if len(tokens) > 1 else ()
+            marks = _running_total(self.dials.reshape(chances)[:-1]).data if len(tokens) > 1 else ()
             self._dice[context] = (tokens.data, marks)
             self._sides += len(tokens) + 32
 

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from tinylm_tui.core.errors import UserError
+from tinylm_tui.core.memory import keep_freed_memory
 from tinylm_tui.core.model import loss
 from tinylm_tui.core.names import Names, Split
 from tinylm_tui.core.networks import NETWORKS
@@ -46,14 +47,11 @@ class Run:
     def __init__(self, snapshot: Snapshot, names: Names) -> None:
         if snapshot.fingerprint != names.fingerprint:
             raise UserError("That run learned from another list. Give the same list with --names.")
-        # Freeing one large block teaches the C allocator to keep memory between steps,
-        # which otherwise spend a third of their time getting it back from the system.
-        np.empty(24 << 20, np.uint8)
         self.recipe, self.seed = snapshot.recipe, snapshot.seed
         self._names = names
         self._watched = watched(names, self.recipe.model)
         one_reading = names.split.training.tokens // self.recipe.batch
-        self._check_every = max(5, min(self.recipe.steps // 20, one_reading))
+        self._check_every = max(5, min(self.recipe.steps // 10, one_reading))
         self._restore(snapshot)
 
     def _restore(self, snapshot: Snapshot) -> None:
@@ -97,6 +95,7 @@ class Run:
     def advance(self, stop: int, seconds: float = math.inf) -> None:
         """Train up to step `stop`, or for about so many seconds."""
         deadline = time.perf_counter() + seconds
+        keep_freed_memory()
         self._check()
         while self.step < stop:
             pause = min(stop, self._next_check())
