@@ -3,7 +3,8 @@
 from functools import cache
 
 from PIL import Image, ImageDraw, ImageFont
-from rich.cells import cell_len
+
+from tinylm_tui import display
 
 # The 16 colours, by pyte's names, much as xterm shows them.
 _NAMES = ["black", "red", "green", "brown", "blue", "magenta", "cyan", "white"]
@@ -29,7 +30,7 @@ def _cell(char, width):
     paper = "#" + _COLOURS.get(char.bg, char.bg.replace("default", "000000"))
     if char.reverse:
         ink, paper = paper, ink
-    image = Image.new("RGB", (width * max(1, cell_len(char.data)), height), paper)
+    image = Image.new("RGB", (width * max(1, display.width(char.data)), height), paper)
     draw = ImageDraw.Draw(image)
     if char.data in _BLOCKS:
         left, top, right, bottom = _BLOCKS[char.data]

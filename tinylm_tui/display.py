@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from functools import cache
 
 # Controls, surrogates, line separators, and the marks that reverse the direction of a line.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -18,13 +19,27 @@ def visible(text: str) -> str:
     return text if text.isprintable() else _UNSAFE.sub(_picture, text)
 
 
-def width(text: str) -> int:
-    """How many terminal cells the text takes."""
-    if text.isascii():
-        return len(text)
-    from rich.cells import cell_len  # slow to load, and most commands print only ASCII
+@cache
+def _cells(character: str) -> int:
+    if unicodedata.category(character) in ("Mn", "Me", "Cf"):
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
-    return cell_len(visible(text))
+
+def width(text: str) -> int:
+    """How many cells the text takes, counted a character at a time, as tmux and xterm do.
+
+    Rich counts by cluster, which is too few for Devanagari there, and text would overlap.
+    """
+    return len(text) if text.isascii() else sum(map(_cells, visible(text)))
+
+
+def head(text: str, cells: int) -> str:
+    """As much of the text's beginning as fits."""
+    for place, character in enumerate(text):
+        if (cells := cells - width(character)) < 0:
+            return text[:place]
+    return text
 
 
 def standalone(symbol: str) -> str:

@@ -1,11 +1,15 @@
 """The data that the options ask for."""
 
 from argparse import Namespace
+from collections.abc import Callable
+from typing import TypeVar
 
 from tinylm_tui.cli.output import ProgressBar, note
 from tinylm_tui.core.errors import UserError
 from tinylm_tui.files.reading import LoadedNames, LoadedText, Options, read_names, read_text
-from tinylm_tui.files.source import BUNDLED_LISTS, BUNDLED_TEXTS, Source, bundled, locate
+from tinylm_tui.files.source import BUNDLED_LISTS, BUNDLED_TEXTS, Progress, Source, bundled, locate
+
+Loaded = TypeVar("Loaded", LoadedNames, LoadedText)
 
 
 def _source(
@@ -21,22 +25,26 @@ def _source(
     return source, Options(arguments.encoding, arguments.column, arguments.lines)
 
 
-def load_names(arguments: Namespace) -> LoadedNames:
-    source, options = _source(arguments, arguments.names, BUNDLED_LISTS)
+def _load(
+    arguments: Namespace,
+    typed: str | None,
+    choices: dict[str, str],
+    read: Callable[[Source, Options, Progress], Loaded],
+) -> Loaded:
+    source, options = _source(arguments, typed, choices)
     with ProgressBar(f"Reading {source.label}") as progress:
-        loaded = read_names(source, options, progress)
-    if arguments.names and arguments.command != "explore":
+        loaded = read(source, options, progress)
+    if typed and arguments.command != "explore":
         note(loaded.account)
     return loaded
+
+
+def load_names(arguments: Namespace) -> LoadedNames:
+    return _load(arguments, arguments.names, BUNDLED_LISTS, read_names)
 
 
 def load_text(arguments: Namespace) -> LoadedText:
-    source, options = _source(arguments, arguments.text, BUNDLED_TEXTS)
-    with ProgressBar(f"Reading {source.label}") as progress:
-        loaded = read_text(source, options, progress)
-    if arguments.text and arguments.command != "explore":
-        note(loaded.account)
-    return loaded
+    return _load(arguments, arguments.text, BUNDLED_TEXTS, read_text)
 
 
 def wants_words(arguments: Namespace) -> bool:

@@ -28,6 +28,10 @@ class Losses(NamedTuple):
     held_out: float | None
     """None when the list is too short to hold any items out."""
 
+    @property
+    def fairest(self) -> float:
+        return self.training if self.held_out is None else self.held_out
+
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
@@ -47,7 +51,7 @@ class Snapshot:
     def best(self) -> Losses | None:
         """The check with the lowest held-out loss, whose weights are in the buffer `best`."""
         tested = [losses for losses in self.curve if losses.held_out is not None]
-        return min(tested, key=lambda losses: losses.held_out or 0.0, default=None)
+        return min(tested, key=lambda losses: losses.fairest, default=None)
 
     @property
     def memorising(self) -> bool:
@@ -55,8 +59,7 @@ class Snapshot:
         if (best := self.best) is None:
             return False
         latest = self.curve[-1]
-        worse = (latest.held_out or 0.0) - (best.held_out or 0.0)
-        return worse > _MEMORISING and latest.training < best.training
+        return latest.fairest - best.fairest > _MEMORISING and latest.training < best.training
 
     def _network(self, buffer: str) -> Network:
         vocabulary = Vocabulary(self.alphabet, bounded=True)

@@ -127,7 +127,7 @@ class Run:
         if self.step < self._next_check():
             return
         losses = self.measure()
-        if all((losses.held_out or 0) < (earlier.held_out or 0) for earlier in self._curve):
+        if all(losses.fairest < earlier.fairest for earlier in self._curve):
             self._buffers["best"][:] = self.network.flat
         self._curve += (losses,)
         self._last_good = self.snapshot()

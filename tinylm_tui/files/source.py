@@ -18,7 +18,7 @@ Progress = Callable[[float], None]
 _BLOCK = 1 << 17
 _NOT_TEXT = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF", b"{\\rtf", b"\x89PNG", b"\x1f\x8b")
 _SAVE_AS_TEXT = (
-    "it is a spreadsheet, document or other binary file. Save it as CSV or plain text (UTF-8)"
+    "it looks like a spreadsheet or other binary file. Save it as CSV or plain text (UTF-8)"
 )
 
 
@@ -72,7 +72,9 @@ def blocks(source: Source, encoding: str, progress: Progress, cut_at: str) -> It
         stream = io.TextIOWrapper(raw, encoding)
         while block := stream.read(_BLOCK):
             if "\0" in block:
-                raise UserError(f"{_SAVE_AS_TEXT}, or if it is text, give its --encoding")
+                raise UserError(
+                    f"it has NUL bytes, so {_SAVE_AS_TEXT}, or if it is UTF-16, give its --encoding"
+                )
             progress(raw.tell() / len(source.data))
             if cut := max(map(block.rfind, cut_at)) + 1 if len(block) == _BLOCK else len(block):
                 yield "".join([*held, block[:cut]])

@@ -87,14 +87,9 @@ class Sources:
 
     @property
     def race(self) -> tuple[float, float]:
-        """The network's loss and the counts', on held-out names if there are any."""
-        ours, theirs = (
-            self.track.frames[-1].losses,
-            self.workspace.line_to_beat(self.settings.model),
-        )
-        if ours.held_out is None or theirs.held_out is None:
-            return ours.training, theirs.training
-        return ours.held_out, theirs.held_out
+        """The network's loss and the counts'."""
+        theirs = self.workspace.line_to_beat(self.settings.model)
+        return self.track.frames[-1].losses.fairest, theirs.fairest
 
     @property
     def neighbours(self) -> tuple[str, str]:

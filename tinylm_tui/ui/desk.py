@@ -12,7 +12,7 @@ from tinylm_tui.core.errors import UserError
 from tinylm_tui.files.reading import LoadedNames, LoadedText
 from tinylm_tui.jobs import PendingError
 from tinylm_tui.ui.deck import SCREENS, TEXT_SCREENS, Deck
-from tinylm_tui.ui.dialogs.base import Dialog
+from tinylm_tui.ui.dialogs.base import Dialog, Hints
 from tinylm_tui.ui.theme import Theme
 from tinylm_tui.ui.widgets import frame
 from tinylm_tui.ui.widgets.bars import bar
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 SMALLEST = (80, 24)
 _LONGEST_BACKLOG = 256
 _LONGEST_WAIT = 0.3
+_ARROWS_IN_WORDS = {"←↑↓→": "Arrows", "←→": "Left/Right", "↑↓": "Up/Down"}
 
 
 class Shell(Protocol):
@@ -180,18 +181,23 @@ class Desk:
         row, self._tab_ends = frame.header(tabs, SCREENS.index(deck.screen), asides, width)
         return row
 
+    def _hint_line(self, hints: Hints, always: Hints, width: int) -> Row:
+        for arrows, words in _ARROWS_IN_WORDS.items() if self.theme.abilities.ascii else ():
+            hints = [(keys.replace(arrows, words), meaning) for keys, meaning in hints]
+        return frame.footer(hints, always, width)
+
     def _footer(self, width: int) -> Row:
         if self.dialog:
-            return frame.footer(self.dialog.hints(), [], width)
+            return self._hint_line(self.dialog.hints(), [], width)
         lesson = self.deck.lesson
         if lesson.editor:
             hints = [("Enter/Esc", "stop typing"), ("Ctrl+U", "clear"), ("Tab", "next screen")]
-            return frame.footer(hints, [("F1", "help")], width)
+            return self._hint_line(hints, [("F1", "help")], width)
         always = [("?", "help"), ("Ctrl+P", "commands"), ("Ctrl+O", "data"), ("F2", "code")]
         invitation = [("]", "take the tour")] * (
             self.guide is None and self.deck.screen == "tokens"
         )
-        return frame.footer(invitation + lesson.hints(), always, width)
+        return self._hint_line(invitation + lesson.hints(), always, width)
 
 
 def _faded(ink: str) -> str:

@@ -129,6 +129,26 @@ class Lesson(Generic[Settings]):
         return True
 
 
+class TypingLesson(Lesson[Settings]):
+    """A screen with one box, which any letter or a paste opens."""
+
+    def edit(self) -> None:
+        raise NotImplementedError
+
+    def typed(self, character: str) -> bool:
+        if character.isalpha():
+            self.edit()
+            self.press(character)
+        return character.isalpha()
+
+    def paste(self, text: str) -> bool:
+        if self.editor is None:
+            self.edit()
+            assert self.editor
+            self.editor.selected = True
+        return super().paste(text)
+
+
 class TemperatureKeys:
     """For screens whose settings have a temperature."""
 

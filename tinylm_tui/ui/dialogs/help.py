@@ -8,8 +8,7 @@ from tinylm_tui.ui.dialogs.pager import Pager
 from tinylm_tui.ui.lesson import Command
 from tinylm_tui.ui.widgets.cells import Rows, say, strong, wrap
 
-_KEY_NAMES = {"up": "↑", "down": "↓", "left": "←", "right": "→", "escape": "Esc"}
-_KEY_NAMES |= {"pageup": "PageUp", "pagedown": "PageDown"}
+_KEY_NAMES = {"escape": "Esc", "pageup": "PageUp", "pagedown": "PageDown"}
 
 
 def key_names(command: Command) -> str:

@@ -14,7 +14,7 @@ from tinylm_tui.display import percent
 from tinylm_tui.settings import AttentionSettings
 from tinylm_tui.ui.dialogs.base import Hints
 from tinylm_tui.ui.editor import LineEditor
-from tinylm_tui.ui.lesson import Lesson, key
+from tinylm_tui.ui.lesson import TypingLesson, key
 from tinylm_tui.ui.views.attention_view import AttentionView, Reading, read_name
 from tinylm_tui.ui.widgets import frame
 from tinylm_tui.ui.widgets.cells import Row, Rows, dim, say, spread, strong
@@ -23,7 +23,7 @@ _LONGEST_NAME = 60
 _COMPARED = ("counts-1", "counts-3", "kneser-ney-4")
 
 
-class AttentionScreen(Lesson[AttentionSettings]):
+class AttentionScreen(TypingLesson[AttentionSettings]):
     about = (
         "Before each guess, every attention head shares out its reading among the letters so "
         "far; it can never see ahead. Below, each letter's surprise shows where one model "
@@ -119,17 +119,6 @@ class AttentionScreen(Lesson[AttentionSettings]):
     def edited(self, text: str) -> None:
         self.settings.name = text
         self.settings.position = self.editor.cursor if self.editor else None
-
-    def typed(self, character: str) -> bool:
-        if character.isalpha():
-            self.edit()
-            self.press(character)
-        return character.isalpha()
-
-    def paste(self, text: str) -> bool:
-        if self.editor is None:
-            self.edit()
-        return super().paste(text)
 
     @key("/", "enter")
     def edit(self) -> None:

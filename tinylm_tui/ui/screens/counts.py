@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from tinylm_tui.core.arrays import Ints
 from tinylm_tui.core.counts import Counts
 from tinylm_tui.core.model import ranked
 from tinylm_tui.core.names import Items
@@ -77,7 +78,7 @@ class CountsScreen(Lesson[CountsSettings]):
                 strong(self._named(column, "the end")),
             ),
             *(" follows ", strong(self._named(row, "the start")), " "),
-            *(strong(plural(int(raw[column]), "time")), f" in {int(raw.sum()):,}"),
+            *((plural(int(raw[column]), "time"), "bold text"), f" in {int(raw.sum()):,}"),
             *(why, strong(percent(chance)), "."),
         )
 
@@ -106,6 +107,7 @@ class CountsScreen(Lesson[CountsSettings]):
             halved=halved,
             row=row - rows.start,
             column=column - columns.start,
+            zero="hole",
         )
         left = min(width - side, max(58, margin + len(columns) * cell + 2 + 2 * (width >= 100)))
         spare = max(0, left - 2 - cells.row_width(picture[0])) // 2
@@ -119,7 +121,9 @@ class CountsScreen(Lesson[CountsSettings]):
             foot=legend(plain),
             padding=0,
         )
-        under = self._loss(left, height - len(box))
+        spare = height - len(box)
+        under = self._loss(left, spare if spare < 10 else 3)
+        under += self._pairs(left, spare - 3) if spare >= 10 else []
         return beside(box + under, self._side(width - left, height))
 
     def _loss(self, width: int, height: int) -> Rows:
@@ -133,10 +137,31 @@ class CountsScreen(Lesson[CountsSettings]):
         first = cells.spread(line, say(dim("add-one "), (f"{state} ", "bold text")), width)
         return block([first, *(more if len(more) < height else [])], width, height)
 
+    def _pairs(self, width: int, height: int) -> Rows:
+        """With room to spare: the commonest pairs of all, and those that end in this column."""
+        table, labels, column = self._counts.table, self._labels, self._cursor[1]
+        rows, counts = table.rows_of_entries(), table.counts[:-1]
+
+        def listing(title: str, entries: Ints, width: int) -> Rows:
+            top = entries[np.argsort(-counts[entries], kind="stable")[: height - 2]]
+            bars = chance_bars(
+                [f"{labels[rows[entry]]} {labels[table.tokens[entry]]}" for entry in top],
+                [(counts[top] / counts[entries].sum()).tolist()],
+                width - 4,
+                notes=[f"{count:,}" for count in counts[top]],
+            )
+            return panel(title, bars, width, height)
+
+        ending = np.flatnonzero(table.tokens == column)
+        return beside(
+            listing("The commonest pairs", np.arange(len(counts)), width // 2),
+            listing(f"What comes before {labels[column]}", ending, width - width // 2),
+        )
+
     def _side(self, width: int, height: int) -> Rows:
         counts, (row, column), labels = self._counts, self._cursor, self._labels
         raw, chances = counts.raw_row((row,)), counts.row((row,))
-        lower = 8 if height < 26 else 10
+        lower = 8 if height < 26 else max(10, height - 29)
         order = ranked(chances).tokens[: height - lower - 2].tolist()
         if column not in order and len(order) == height - lower - 2:
             order[-1] = column
@@ -147,7 +172,7 @@ class CountsScreen(Lesson[CountsSettings]):
 
         names = self.workspace.names
         holders = self.workspace.jobs.latest(
-            "holders", (row, column), lambda: names.holding(row, column, 6)
+            "holders", (row, column), lambda: names.holding(row, column, 16)
         )
         pair = names.vocabulary.decode([row, column])
         facts = [

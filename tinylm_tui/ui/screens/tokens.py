@@ -13,14 +13,14 @@ from tinylm_tui.display import plural, standalone
 from tinylm_tui.settings import LONGEST_TYPED, TokensSettings
 from tinylm_tui.ui.dialogs.base import Hints
 from tinylm_tui.ui.editor import LineEditor
-from tinylm_tui.ui.lesson import Lesson, key
+from tinylm_tui.ui.lesson import TypingLesson, key
 from tinylm_tui.ui.widgets.cells import Row, Rows, dim, panel, say, strong, wrap
 from tinylm_tui.ui.widgets.chips import chip_lines, last_that_fit
 
 _PLAY_SECONDS = 20
 
 
-class TokensScreen(Lesson[TokensSettings]):
+class TokensScreen(TypingLesson[TokensSettings]):
     about = (
         "A model works on numbers, so text is first cut into tokens, each with an id from a "
         "menu. All three menus are learned from the loaded text. A ? marks what a menu lacks. "
@@ -138,17 +138,6 @@ class TokensScreen(Lesson[TokensSettings]):
 
     def edited(self, text: str) -> None:
         self.settings.sentence = text
-
-    def typed(self, character: str) -> bool:
-        if character.isalpha():
-            self.edit()
-            self.press(character)
-        return character.isalpha()
-
-    def paste(self, text: str) -> bool:
-        if self.editor is None:
-            self.editor = LineEditor(limit=LONGEST_TYPED)
-        return super().paste(text)
 
     @key("/", "enter")
     def edit(self) -> None:

@@ -11,32 +11,26 @@ from tinylm_tui.core.inside import look_inside
 from tinylm_tui.core.networks import NETWORKS
 from tinylm_tui.core.networks.layers import cross_entropy_backward
 from tinylm_tui.core.optimizers import adam
-from tinylm_tui.core.recipe import SIZE_RANGES, Recipe
+from tinylm_tui.core.recipe import Recipe
 from tinylm_tui.core.snapshot import check_size
 from tinylm_tui.core.spelling import normalise
 from tinylm_tui.core.training import Run
-from tinylm_tui.display import nats
 from tinylm_tui.settings import TrainSettings
 from tinylm_tui.trainer.control import Track
 from tinylm_tui.trainer.pace import PACES
-from tinylm_tui.ui.dialogs.ask import Confirm, Form, whole_number
+from tinylm_tui.ui.dialogs.ask import Confirm
 from tinylm_tui.ui.dialogs.base import Hints
+from tinylm_tui.ui.dialogs.sizes import sizes_form, sizes_of
 from tinylm_tui.ui.editor import LineEditor
 from tinylm_tui.ui.lesson import Lesson, after, climb, key
 from tinylm_tui.ui.views.inside_view import inside_view
+from tinylm_tui.ui.views.train_sentence import train_sentence
 from tinylm_tui.ui.views.train_view import Scene, TrainView
 from tinylm_tui.ui.widgets import frame as chrome
-from tinylm_tui.ui.widgets.cells import Row, Rows, dim, say, spread, strong
+from tinylm_tui.ui.widgets.cells import Row, Rows, dim, spread, strong
 from tinylm_tui.ui.widgets.letter_map import View
 
 _RATES = (0.0001, 0.0003, 0.001, 0.003, 0.005, 0.01, 0.02, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
-_SIZES = {
-    "context": "how far back it can look",
-    "embedding": "numbers for each letter",
-    "hidden": "neurons in a hidden layer",
-    "layers": "rounds of reading and thinking",
-    "heads": "attention heads in each layer",
-}
 _TURN_EACH_FRAME = 0.02
 
 
@@ -69,44 +63,10 @@ class TrainScreen(Lesson[TrainSettings]):
 
     def sentence(self) -> Row:
         track = self._track
-        snapshot, frame = track.snapshot, track.frames[self._frame_number()]
-        losses, beat = frame.losses, self.workspace.line_to_beat(self.settings.model)
         if track.trouble:
             return [(track.trouble, "warn")]
-        if frame is not track.frames[-1]:
-            return say(
-                *("Looking back at step ", strong(f"{frame.step:,}"), f" of {snapshot.step:,}. "),
-                "Nothing is lost: Space carries on from the latest step.",
-            )
-        if snapshot.memorising and (best := snapshot.best):
-            return say(
-                *(
-                    strong("It is memorising."),
-                    " It keeps improving on its training names, but has ",
-                ),
-                f"got worse on held-out ones since step {best.step:,} ({nats(best.held_out)}). ",
-                "Those best weights are kept too.",
-            )
-        loss, line = (
-            (losses.training, beat.training)
-            if beat.held_out is None
-            else (losses.held_out, beat.held_out)
-        )
-        if beat.held_out is None:
-            ending = "With too few names to hold any out, this is the training loss alone."
-        elif not frame.step:
-            ending = "Press Space and watch it learn."
-        elif self.settings.model == "one-letter":
-            ending = "Seeing one letter, it can learn what the counts know, and no more."
-        elif (loss or 0) < line:
-            ending = "It has passed the counts, by looking further back."
-        else:
-            ending = "Each step makes it a little less surprised by the next letter."
-        opening = f"After {frame.step:,} steps" if frame.step > 1 else "Knowing nothing yet"
-        return say(
-            *(f"{opening}, the network's loss is ", strong(nats(loss)), ", against "),
-            *(strong(nats(line)), f" for the counts. {ending}"),
-        )
+        beat = self.workspace.line_to_beat(self.settings.model)
+        return train_sentence(track.snapshot, track.frames[self._frame_number()], beat)
 
     def _status(self, width: int) -> Row:
         track, trainer = self._track, self.workspace.trainer
@@ -141,11 +101,8 @@ class TrainScreen(Lesson[TrainSettings]):
             self._drawn = track.frames[-1]
             self._look(_TURN_EACH_FRAME, 0)
         frames = track.frames[: number + 1]
-        curve = sorted(
-            {
-                losses.step: losses for losses in (*snapshot.curve, *(f.losses for f in frames))
-            }.values()
-        )
+        measured = (*snapshot.curve, *(frame.losses for frame in frames))
+        curve = sorted({losses.step: losses for losses in measured}.values())
         scene = Scene(
             names,
             frames[-1],
@@ -259,30 +216,17 @@ class TrainScreen(Lesson[TrainSettings]):
         """Raise the learning rate."""
         self._change_rate(1)
 
-    def _sizes(self) -> tuple[str, ...]:
-        if not (sizes := NETWORKS[self.settings.model].sizes):
-            raise UserError(
-                f"{self.settings.model} has no sizes to set. Press m for another network."
-            )
-        return sizes
-
     @key("o")
     def choose_sizes(self) -> None:
         """Set the network's sizes."""
-        recipe = self._track.snapshot.recipe
-
-        def given(typed: dict[str, str]) -> None:
-            sizes: dict[str, Any] = {n: whole_number(typed[n], n, *SIZE_RANGES[n]) for n in typed}
-            self._begin(replace(recipe, **sizes))
-
-        fields = {name: (getattr(recipe, name), _SIZES[name]) for name in self._sizes()}
-        self.host.open(Form(f"Sizes of {recipe.model}", fields, given))
+        self.host.open(sizes_form(self._track.snapshot.recipe, self._begin))
 
     def _change_context(self, by: int) -> None:
-        self._sizes()
-        recipe = self._track.snapshot.recipe
-        longest = int(self.workspace.names.lengths.max())
-        self._begin(replace(recipe, context=max(1, min(recipe.context + by, longest))))
+        recipe, longest = self._track.snapshot.recipe, int(self.workspace.names.lengths.max())
+        if "context" in sizes_of(recipe):
+            self._begin(
+                replace(recipe, context=max(1, min(min(recipe.context, longest) + by, longest)))
+            )
 
     @key("<", ",")
     def less_context(self) -> None:
@@ -347,6 +291,10 @@ class TrainScreen(Lesson[TrainSettings]):
     def _look(self, turn: float, tilt: float) -> None:
         if self.settings.inside and not self._running:
             self.settings.example += (turn + tilt > 0) - (turn + tilt < 0)
+        elif self.settings.model == "one-letter" and tilt:
+            symbols = self.workspace.names.vocabulary.symbols
+            rows = [symbols[letter] for letter in shown_letters(self.workspace.names)]
+            self.settings.follow = after(rows if tilt > 0 else rows[::-1], self.settings.follow)
         else:
             self._view = View(self._view.turn + turn, max(-1.5, min(1.5, self._view.tilt + tilt)))
 
@@ -362,10 +310,10 @@ class TrainScreen(Lesson[TrainSettings]):
 
     @key("up")
     def tilt_up(self) -> None:
-        """Tilt the map up."""
+        """Tilt the map up, or pick the grid's row above."""
         self._look(0, -0.15)
 
     @key("down")
     def tilt_down(self) -> None:
-        """Tilt the map down."""
+        """Tilt the map down, or pick the grid's row below."""
         self._look(0, 0.15)

@@ -23,7 +23,7 @@ from tinylm_tui.ui.views.words_view import Junction, TradeOff, Written
 from tinylm_tui.ui.widgets import frame
 from tinylm_tui.ui.widgets.cells import Row, Rows, beside, dim, row_width, say, skip, spread, strong
 
-_SAMPLES = 8
+_SAMPLES = 18
 
 
 class WordsScreen(Lesson[WordsSettings], TemperatureKeys):
@@ -125,7 +125,9 @@ class WordsScreen(Lesson[WordsSettings], TemperatureKeys):
             risks = workspace.jobs.latest("risks", here.model, work)
             writing = words_view.risks_panel(risks, width - left, upper)
         else:
-            count = max(1, min(_SAMPLES, (upper - 1) // (4 if width < 100 else 3)))
+            count = max(
+                1, min(_SAMPLES, (upper - 1) // (4 if width < 100 else 3 if width < 190 else 2))
+            )
             note = "one shared generator" if settings.shared_generator else "copied runs underlined"
             writing = words_view.written_panel(
                 self._written(here, count), note, width - left, upper

@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
+
+from tinylm_tui.display import width
 
 
 class Pen(NamedTuple):
@@ -54,7 +55,7 @@ def _switch(old: Pen, new: Pen) -> tuple[str, Pen]:
 @lru_cache(maxsize=4096)
 def _cells(text: str, style: Style | None) -> list[tuple[str, Pen]] | None:
     """None for text with wide letters or marks, which cannot be taken a cell at a time."""
-    if not text.isascii() and any(cell_len(character) != 1 for character in set(text)):
+    if not text.isascii() and any(width(character) != 1 for character in set(text)):
         return None
     pen, blank = _pens(style)
     return [(character, blank if character == " " else pen) for character in text]
@@ -118,6 +119,6 @@ class Painter:
         x = 0
         for text, style, _ in segments:
             self._write(text, _pens(style)[0])
-            x += cell_len(text)
+            x += width(text)
             if _cells(text, style) is None:
                 self._out.append(f"\x1b[{x + 1}G")

@@ -24,7 +24,7 @@ from tinylm_tui.ui.widgets.cells import (
     sized,
     window,
 )
-from tinylm_tui.ui.widgets.grid import grid, heading, shaded
+from tinylm_tui.ui.widgets.grid import grid, heading, shaded, taller
 
 
 class Reading(NamedTuple):
@@ -83,7 +83,7 @@ class AttentionView:
 
     def _every_head(self, width: int, height: int) -> Rows:
         margin = len(self._head_name(self.heads - 1)) + 1
-        cell, part = self._columns(width - 4 - margin, 5)
+        cell, part = self._columns(width - 4 - margin, 8)
         labels = self.labels[part.start : part.stop]
         rows = [[gap(margin), *heading(labels, cell, self.position - part.start)]]
         for head in window(self.heads, height - 3, self.head):
@@ -93,13 +93,14 @@ class AttentionView:
             )
             name = (self._head_name(head).ljust(margin - 1), CHOSEN if lit else "dim")
             rows.append([name, gap(1), *shaded(np.sqrt(shares), cell, plain=self.plain, lit=lit)])
+        rows = taller(rows, max(1, (height - 4) // self.heads), labels=1)
         shares = self.by_head[self.head, self.position, part.start : self.position + 1]
         figures = "".join(f"{round(100 * share):^{cell}}" for share in shares.tolist())
         rows += [[dim("%".rjust(margin - 1) + " "), (figures, "accent")]] * (cell > 2)
         return panel("What each head reads", rows, width, height, note="at the cursor")
 
     def _one_head(self, width: int, height: int) -> Rows:
-        cell, columns = self._columns(width - 8, 3)
+        cell, columns = self._columns(width - 8, 7)
         rows = window(len(self.labels), height - 3, self.position)
         shares = self.by_head[self.head, rows.start : rows.stop, columns.start : columns.stop]
         picture = grid(
@@ -110,6 +111,7 @@ class AttentionView:
             plain=self.plain,
             row=self.position - rows.start,
         )
+        picture = taller(picture, max(1, min(3, (height - 3) // len(rows))), labels=2)
         return panel(self._head_name(self.head), picture, width, height, note="row reads column")
 
     def _gallery(self, width: int, height: int) -> Rows:

@@ -58,6 +58,7 @@ class TrainView:
         rows = letter_map(
             *(frame.places, labels, self.view, width - 2, height - 2),
             chips=chips,
+            plain=self.plain,
             followed=followed,
             neighbours=near,
         )
@@ -91,20 +92,20 @@ class TrainView:
         halved = not self.plain and height - 3 < len(labels)
         room = width - 2 - label_room(labels, halved=halved)
         cell = max(max(map(cells.width_of, labels)), min(2 - halved, room // len(labels)))
-        rows, columns = min(len(labels), (height - 3) * (1 + halved)), room // cell
-        lit = self.followed if self.followed is not None and self.followed < rows else None
-        strengths = strength(chances[:rows, :columns], len(self.scene.names.vocabulary))
+        followed, columns = self.followed, room // cell
+        rows = cells.window(len(labels), (height - 3) * (1 + halved), followed or 0)
+        shown_part = chances[rows.start : rows.stop, :columns]
         picture = grid(
-            strengths,
-            labels[:rows],
+            strength(shown_part, len(self.scene.names.vocabulary)),
+            labels[rows.start : rows.stop],
             labels[:columns],
             cell=cell,
             plain=self.plain,
             halved=halved,
-            row=lit,
+            row=None if followed is None else followed - rows.start,
         )
         lines = [cells.centred(line, width - 2) for line in picture]
-        note = f"first {rows} rows" if rows < len(labels) else ""
+        note = "arrows scroll" if len(rows) < len(labels) else ""
         return panel(title, lines, width, height, note=note, foot=foot, padding=0)
 
     def _grids(self, learned: Floats, width: int, height: int) -> Rows:
@@ -129,7 +130,7 @@ class TrainView:
             columns = [learned[row, order].tolist(), counted[row, order].tolist()]
             bars = chance_bars([self.labels[i] for i in order], columns, width - 4)
             title = f"After {self.labels[row]}: the network, and the counts"
-            rows += panel(title, bars, width, height - upper, note="/ picks the row")
+            rows += panel(title, bars, width, height - upper, note="arrows pick the row")
         return rows
 
     def _loss(self, width: int, height: int) -> Rows:
@@ -147,7 +148,7 @@ class TrainView:
                     "*" if self.plain else "━", "bold accent", "held-out", losses.held_out, held_out
                 )
             )
-        line = beat.training if beat.held_out is None else beat.held_out
+        line = beat.fairest
         on = " on the held-out" if held_out else " on the same"
         key.append(say(dim("╌"), " counts   ", (nats(line, 3), "bold text"), dim(on)))
         chart = loss_chart(

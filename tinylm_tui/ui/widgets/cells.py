@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from rich.cells import chop_cells, set_cell_size
-
 from tinylm_tui import display
 from tinylm_tui.core.vocabulary import Vocabulary
 
@@ -45,12 +43,17 @@ def row_width(row: Row) -> int:
     return sum(width_of(text) for text, _ in row)
 
 
+def _exactly(text: str, width: int) -> str:
+    text = display.head(text, width)
+    return text + " " * (width - width_of(text))
+
+
 def sized(text: str, width: int) -> str:
     """Exactly this wide: padded, or cut short with an ellipsis."""
     spare = width - width_of(text)
     if spare >= 0:
         return text + " " * spare
-    return set_cell_size(display.visible(text), width - 1) + "…" if width > 0 else ""
+    return _exactly(text, width - 1) + "…" if width > 0 else ""
 
 
 def fit(row: Row, width: int) -> Row:
@@ -94,10 +97,11 @@ def wrap(row: Row, width: int) -> Rows:
         for piece in re.findall(" +|[^ ]+", text):
             if piece[0] != " " and words[-1] and words[-1][-1][0][0] == " ":
                 words.append([])
-            if width_of(piece) > width > 1 and piece[0] != " ":
-                words += [[(part, ink)] for part in chop_cells(display.visible(piece), width)]
-            else:
-                words[-1].append((piece, ink))
+            while width_of(piece) > width > 1 and piece[0] != " ":
+                part = display.head(piece, width)
+                words += [[(part, ink)], []]
+                piece = piece[len(part) :]
+            words[-1].append((piece, ink))
     lines: Rows = [[]]
     used = 0
     for word in filter(None, words):
@@ -154,7 +158,7 @@ def overlay(under: Rows, over: Rows, x: int, y: int) -> Rows:
     rows = list(under)
     for place, row in enumerate(over[: len(under) - y], y):
         before = fit(under[place], x + 1)
-        before[-1] = (set_cell_size(before[-1][0], width_of(before[-1][0]) - 1), before[-1][1])
+        before[-1] = (_exactly(before[-1][0], width_of(before[-1][0]) - 1), before[-1][1])
         rows[place] = before + row + skip(under[place], x + row_width(row))
     return rows
 

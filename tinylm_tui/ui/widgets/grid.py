@@ -13,6 +13,7 @@ from tinylm_tui.ui.widgets.cells import (
     Run,
     gap,
     merged,
+    row_width,
     sized,
     width_of,
 )
@@ -31,14 +32,14 @@ def _levels(strengths: Floats) -> list[list[int]]:
     return levels
 
 
-def _colour(level: int, lit: bool) -> str:
-    return f"{'lit' if lit else 'ramp'}{level - 1 + (level > SHADES // 2)}" if level else "back"
+def _colour(level: int, lit: bool, zero: str) -> str:
+    return f"{'lit' if lit else 'ramp'}{level - 1 + (level > SHADES // 2)}" if level else zero
 
 
-def _cell(level: int, width: int, *, plain: bool, lit: bool) -> Run:
+def _cell(level: int, width: int, *, plain: bool, lit: bool, zero: str = "back") -> Run:
     if plain:
         return _CHARACTERS[level] * width, CHOSEN if lit else "bar"
-    return " " * width, f"text on {_colour(level, lit)}"
+    return " " * width, f"text on {_colour(level, lit, zero)}"
 
 
 def shaded(strengths: Floats, width: int, *, plain: bool, lit: bool = False) -> Row:
@@ -48,7 +49,20 @@ def shaded(strengths: Floats, width: int, *, plain: bool, lit: bool = False) -> 
 
 
 def legend(plain: bool) -> Row:
-    return [("rare ", "dim"), *shaded(np.linspace(0.01, 1, 10), 1, plain=plain), (" likely", "dim")]
+    never: Row = (
+        [("blank: never  ", "dim")] if plain else [("  ", "text on hole"), (" never  ", "dim")]
+    )
+    ramp = shaded(np.linspace(0.01, 1, 10), 1, plain=plain)
+    return [*never, ("rare ", "dim"), *ramp, (" likely", "dim")]
+
+
+def taller(rows: Rows, times: int, labels: int) -> Rows:
+    """Repeat each line under the heading, but not its first `labels` runs."""
+    return rows[:1] + [
+        line
+        for row in rows[1:]
+        for line in [row, *[[gap(row_width(row[:labels])), *row[labels:]]] * (times - 1)]
+    ]
 
 
 def label_room(labels: Sequence[str], *, halved: bool) -> int:
@@ -76,8 +90,12 @@ def grid(
     halved: bool = False,
     row: int | None = None,
     column: int | None = None,
+    zero: str = "back",
 ) -> Rows:
-    """`row` is lit, with a cursor at `column`. If `halved`, each line holds two rows."""
+    """`row` is lit, with a cursor at `column`. If `halved`, each line holds two rows.
+
+    `zero` is the colour of what is impossible.
+    """
     levels, widest = _levels(strengths), max(map(width_of, row_labels))
     lines = [[gap(label_room(row_labels, halved=halved)), *heading(column_labels, cell, column)]]
 
@@ -88,7 +106,7 @@ def grid(
     def colours(y: int) -> list[str]:
         if y >= len(levels):
             return ["back"] * len(column_labels)
-        names = [_colour(level, y == row) for level in levels[y]]
+        names = [_colour(level, y == row, zero) for level in levels[y]]
         if y == row and column is not None:
             names[column] = "text"
         return names
@@ -100,7 +118,7 @@ def grid(
             pointer = "▶" if row in (y, y + 1) else " "
             lines.append([label(y), gap(1), label(y + 1), (pointer, "accent"), *merged(cells)])
             continue
-        cells = [_cell(level, cell, plain=plain, lit=y == row) for level in levels[y]]
+        cells = [_cell(level, cell, plain=plain, lit=y == row, zero=zero) for level in levels[y]]
         if y == row and column is not None:
             cells[column] = ("[" + cells[column][0][2:] + "]")[:cell], "bold reverse text"
         lines.append([label(y), ("▶ " if y == row else "  ", "accent"), *merged(cells)])

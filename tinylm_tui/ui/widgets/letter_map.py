@@ -103,6 +103,7 @@ def letter_map(
     height: int,
     *,
     chips: bool,
+    plain: bool,
     followed: int | None = None,
     neighbours: Sequence[int] = (),
 ) -> Rows:
@@ -115,12 +116,16 @@ def letter_map(
     nearest_first = sorted(range(len(labels)), key=lambda i: (i != followed, -seen[i][2]))
     for letter in nearest_first:
         (right, up, near), text = seen[letter], labels[letter]
+        if text == "." and "•" not in labels:  # the boundary would be lost among the axes
+            text = "•"
         depth = (near < 0.2) + (near < -0.25)
         ink = inks(chips)[depth]
         if is_vowel(text):
             text, ink = text.upper()[:1], inks(chips)[3 + (depth == 2)]
         if distances[letter] > radius:
             arrow = _ARROWS[round(math.atan2(up, right) * 4 / math.pi) % 8]
+            if plain:  # in ASCII, the arrow down would be taken for the letter v
+                arrow = "←" if right < 0 else "→"
             text = arrow + text if right < 0 else text + arrow
         if letter == followed:
             text, ink = f"[{text}]", "bold reverse text"
