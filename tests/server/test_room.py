@@ -3,6 +3,7 @@ import re
 import shutil
 import signal
 import socket
+from contextlib import ExitStack
 
 import psutil
 import pytest
@@ -39,6 +40,15 @@ def test_guests_get_private_apps_with_the_teachers_data(tmp_path):
             assert "The room has closed" in guest.text
         assert all_gone(family)
         assert (server.process.returncode, log.count("joined"), "Traceback" in log) == (0, 2, False)
+
+
+def test_a_crowd_at_the_password_prompt_keeps_nobody_out(tmp_path):
+    with Server(tmp_path) as server, ExitStack() as crowd:
+        for _ in range(220):
+            waiting = crowd.enter_context(socket.create_connection(("127.0.0.1", server.port)))
+            assert waiting.recv(8) == b"SSH-2.0-"
+        with server.join() as guest:
+            guest.wait_for("Tokens")
 
 
 def test_a_guest_gets_the_app_and_nothing_else(tmp_path):

@@ -144,6 +144,7 @@ class Room:
                 gss_host=None,
                 kbdint_auth=False,
                 login_timeout=180,
+                max_startups=None,  # a whole room types the code at once; _Door sets the limit
                 keepalive_interval=15,
                 keepalive_count_max=4,
             )
