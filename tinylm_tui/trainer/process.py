@@ -15,7 +15,7 @@ class TrainerDiedError(Exception):
 
 class TrainerProcess:
     def __init__(self) -> None:
-        # -P keeps the current folder off the import path. A group of its own keeps the
+        # -P keeps the current folder off the import path. A session of its own keeps the
         # terminal's signals away: the trainer's life follows the pipe, and nothing else.
         self._child = subprocess.Popen(
             [sys.executable, "-P", "-m", "tinylm_tui.trainer.worker"],
@@ -23,7 +23,7 @@ class TrainerProcess:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=os.environ | dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"), "1"),
-            process_group=0,
+            start_new_session=True,
         )
 
     def exchange(self, request: Request) -> Report:

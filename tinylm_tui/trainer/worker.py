@@ -5,6 +5,7 @@ import pickle
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 from tinylm_tui.core.frames import Frame, take_frame
 from tinylm_tui.core.names import Names
@@ -40,7 +41,12 @@ class Worker:
 
 
 def main() -> None:
-    os.nice(19)  # keys come first on a crowded host
+    # Keys come first on a crowded host. Linux shares the processor out between sessions
+    # before it looks at a process's own priority, so this session is lowered too.
+    os.nice(19)
+    if os.getsid(0) == os.getpid():
+        with suppress(OSError):
+            Path("/proc/self/autogroup").write_text("19")
     worker = Worker()
     with suppress(EOFError, BrokenPipeError):
         while True:
