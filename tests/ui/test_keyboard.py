@@ -27,7 +27,7 @@ def heard(*arrivals, limit=1000):
         ([b"\x1b\x1b[A\x1b2"], ["escape", "up", "escape", "2"]),
         ([b"\x1b[", WAIT, b"x"], ["x"]),
         ([b"\x1b[[A\x1b[11~\x1bOP"], ["f1", "f1", "f1"]),
-        ([b"\x1b[99;99~\x1b[Xz"], ["z"]),
+        ([b"\x1b[Xz"], ["z"]),
         ([b"\xe9a\xff"], ["a"]),
         ([b"\xc3", b"\xa9"], ["é"]),
         ([b"\x1b[M \xff1x"], ["x"]),

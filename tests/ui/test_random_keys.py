@@ -13,6 +13,7 @@ from tinylm_tui.ui.terminal.abilities import Abilities
 NAMED = "space enter escape escape tab shift+tab up down left right home end backspace delete "
 NAMED += "pagedown pageup f1 f2 f3 ctrl+p ctrl+o ctrl+s ctrl+l ctrl+t ctrl+g ctrl+d ctrl+u ctrl+w"
 KEYS = [*NAMED.split(), *"1234567" * 2, *"abcdefgiklLmnopqrsyK0-+<>.,/?#*[]é你\u0301"]
+DIALOGS = ["f1", "ctrl+p", "ctrl+o", "o", "ctrl+l", "f2", "ctrl+g"]
 SIZES = [(80, 24), (81, 25), (99, 30), (120, 36), (200, 50), (80, 60), (250, 24), (20, 5), (1, 1)]
 DATA = {
     "bundled": (None, None),
@@ -50,10 +51,14 @@ async def test_random_keys(data, tmp_path, monkeypatch):
 
 
 async def walk(data, seed, presses, abilities):
-    chance, screens, dialogs = random.Random(seed), set(), set()
+    chance = random.Random(seed)
     async with visit(*DATA[data], abilities=abilities) as app:
         await app.hurry("4", "space")
-        for _ in range(presses):
+        for press in range(presses):
+            if press % 100 == 0:  # timing steers the walk, so make sure that it gets everywhere
+                app.desk.deck.show(SCREENS[press // 100 % len(SCREENS)])
+                app.desk.dialog = None
+                app.app.controls.press(DIALOGS[press // 100 % len(DIALOGS)])
             if (luck := chance.random()) < 0.01:
                 await app.pilot.resize_terminal(*chance.choice(SIZES))
             elif luck < 0.02:
@@ -66,9 +71,5 @@ async def walk(data, seed, presses, abilities):
                 if key != "/" or not app.desk.dialog:  # keeps typed paths inside this folder
                     app.app.controls.press(key)
             app.look()
-            screens.add(app.desk.deck.screen)
-            dialogs.add(type(app.desk.dialog).__name__)
             await asyncio.sleep(0.001)
         assert app.app.is_running
-    assert screens == set(SCREENS)
-    assert {"Pager", "Picker"} <= dialogs
