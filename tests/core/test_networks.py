@@ -20,7 +20,7 @@ SMALL = {"embedding": 6, "hidden": 7, "heads": 2}
 
 def random_network(model, **changes):
     """In float64, with no weight at zero, so that every path carries a slope."""
-    recipe = replace(choose_recipe(model, NAMES), **{"batch": 70, **changes})
+    recipe = replace(choose_recipe(model, NAMES), **{"batch": 70, "dropout": 0, **changes})
     size = untrained(recipe, NAMES, 1).network.parameters
     return NETWORKS[model](NAMES.vocabulary, recipe, np.random.default_rng(2).normal(0, 0.4, size))
 

@@ -29,6 +29,8 @@ class Recipe:
     hidden: int = 1
     layers: int = 1
     heads: int = 1
+    pairs: int = 1
+    """Embeddings for pairs of letters. If there are more pairs than this, they share."""
 
     warm_up: int = 0
     """Steps over which the rate climbs from zero."""
@@ -44,7 +46,7 @@ class Recipe:
             **SIZE_RANGES,
             **dict.fromkeys(("final_rate", "weight_decay", "averaging"), (0, 1)),
             "rate": RATE_RANGE,
-            "batch": (1, 65536),
+            **dict.fromkeys(("batch", "pairs"), (1, 65536)),
             "steps": (1, MOST_STEPS),
             "warm_up": (0, MOST_STEPS),
             "dropout": (0, 0.9),

@@ -29,7 +29,9 @@ from tinylm_tui.core.vocabulary import BOUNDARY
 POSITIONS = 32
 """Later positions share the last embedding."""
 
-_MOST_READINGS = 60  # of the whole list, in one run
+_USUAL_LENGTH = 7  # tokens in an item, which the presets were tuned on
+_SHORT_LIST = 60_000  # tokens
+_MOST_READINGS = 10  # of a short list, in one run
 
 _DEFAULT = Recipe(
     "transformer",
@@ -41,6 +43,7 @@ _DEFAULT = Recipe(
     hidden=192,
     layers=2,
     heads=4,
+    pairs=1021,
     warm_up=5,
     final_rate=0.02,
     weight_decay=0.15,
@@ -69,7 +72,8 @@ class Pass(NamedTuple):
 class Transformer(Network):
     presets: ClassVar = {
         "default": _DEFAULT,
-        "long": replace(_DEFAULT, steps=5000, layers=4, dropout=0.15, weight_decay=0.3),
+        # Embeddings for pairs give a head start, but a long run does better to work them out.
+        "long": replace(_DEFAULT, steps=5000, layers=4, pairs=1, dropout=0.15, weight_decay=0.3),
     }
     sizes = ("context", "embedding", "hidden", "layers", "heads")
     glance = 6000
@@ -77,9 +81,12 @@ class Transformer(Network):
 
     @classmethod
     def fitted(cls, recipe: Recipe, training: Items) -> Recipe:
-        """A short list is soon learned by heart, so it gets a shorter run."""
-        enough = _MOST_READINGS * training.tokens // recipe.batch // 20 * 20
-        return replace(recipe, steps=min(recipe.steps, max(enough, 200)))
+        """Long items need more steps. A short list needs fewer, and is easier to memorise."""
+        if training.tokens < _SHORT_LIST:
+            enough = max(200, _MOST_READINGS * training.tokens // recipe.batch // 20 * 20)
+            return replace(recipe, steps=min(recipe.steps, enough), dropout=0.3, weight_decay=0.6)
+        stretch = min(4, max(1, round(training.tokens / len(training) / _USUAL_LENGTH)))
+        return replace(recipe, steps=recipe.steps * stretch)
 
     @staticmethod
     def layout(vocabulary_size: int, recipe: Recipe) -> dict[str, Table]:
@@ -87,6 +94,7 @@ class Transformer(Network):
         return {
             "embeddings": Table((vocabulary_size, width), 0.3),
             "previous": Table((vocabulary_size, width), 0.3),
+            "pairs": Table((min(recipe.pairs, vocabulary_size**2), width)),
             "positions": Table((POSITIONS, width), 0.1),
             "scores": Table((vocabulary_size, width)),
             "ask": Table((depth, width, 3 * width), width**-0.5, muon=True),
@@ -98,9 +106,11 @@ class Transformer(Network):
     def forward(self, batch: Batch) -> Pass:
         w, recipe = self.weights, self.recipe
         positions = positions_in(batch.lengths)
+        previous = np.where(positions > 0, np.roll(batch.letters, 1), BOUNDARY).astype(np.intp)
         looked_up = {
             "embeddings": batch.letters,
-            "previous": np.where(positions > 0, np.roll(batch.letters, 1), BOUNDARY),
+            "previous": previous,
+            "pairs": (previous * len(self.vocabulary) + batch.letters) % recipe.pairs,
             "positions": np.minimum(positions, POSITIONS - 1),
         }
         x = reduce(np.add, (w[table].take(ids, axis=0) for table, ids in looked_up.items()))
