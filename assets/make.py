@@ -33,19 +33,19 @@ def still(name, options, keys, ready):
 
 def map_forming():
     """A whole run at the steady pace, played back about three times as fast."""
-    with Terminal("--screen", "train", size=(100, 28)) as terminal:
+    with Terminal("--screen", "train", size=SIZE) as terminal:
         terminal.wait_for("paused")
         terminal.settle()
-        frames = [photograph(terminal, 9)]
+        frames = [photograph(terminal, 8)]
         terminal.send(" ")
         while "finished" not in terminal.text:
             terminal.listen(0.25)
             terminal.settle(0.02)  # so as not to catch half a frame
-            frames.append(photograph(terminal, 9))
+            frames.append(photograph(terminal, 8))
         for _ in range(6):
             terminal.send(RIGHT)
             terminal.settle(0.1)
-            frames.append(photograph(terminal, 9))
+            frames.append(photograph(terminal, 8))
     palette = frames[-1].quantize(96)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     durations = [700, *[110] * (len(rest) - 1), 2500]

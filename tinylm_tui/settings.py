@@ -74,6 +74,8 @@ class WordsSettings:
     page: int = _number(0, 0, 10**6)
     shared_generator: bool = False
     dead_ends: bool = False
+    other_contexts: bool = True
+    """A tour hides the figures for longer contexts, so that they can be predicted."""
 
 
 @dataclass

@@ -135,9 +135,31 @@ def test_ctrl_c_saves_first_and_a_bar_shows_progress(tmp_path):
     assert checkpoints.load(str(tmp_path / "run")).step > 0
 
 
-def test_a_diverging_run_stops_and_saves(cli, tmp_path):
-    assert "diverged" in cli("train", "--rate", 100, "--out", "run", status=1).err
-    assert checkpoints.load(str(tmp_path / "run")).curve[-1].training < 4
+def test_a_run_that_diverges_at_once_replaces_nothing(cli, tmp_path):
+    cli("train", "--steps", 100, "--out", "run")
+    assert "diverged" in cli("train", "--rate", 100, "--out", "run", "--force", status=1).err
+    assert checkpoints.load(str(tmp_path / "run")).step == 100
+
+
+def test_a_run_is_kept_when_its_name_is_taken_meanwhile(tmp_path):
+    with Terminal("train", "--steps", 10**8, "--out", tmp_path / "run") as terminal:
+        terminal.wait_for("Training [")
+        (tmp_path / "run").write_text("someone else's")
+        terminal.send("\x03")
+        terminal.exit_status()
+    assert (tmp_path / "run").read_text() == "someone else's"
+    assert checkpoints.load(str(next(tmp_path.glob("run-*.safetensors")))).step > 0
+
+
+def test_the_text_can_have_its_own_encoding(cli):
+    encodings = "--encoding", "cp1252", "--text-encoding", "utf-8"
+    done = cli("next", "le", "--text", "-", *encodings, "--json", stdin="le café".encode())
+    assert done.json[0]["token"] == "café"
+
+
+def test_input_that_would_be_ignored_is_refused(cli):
+    assert '"42" holds no word' in cli("sample", "42", "--words", status=1).err
+    assert "--names" in cli("train", "--text", "story", status=1).err
 
 
 def test_a_tiny_list_trains_without_a_held_out_loss(cli):

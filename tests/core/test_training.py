@@ -67,6 +67,13 @@ def test_the_transformer_beats_the_best_counts(makemore):
     assert run.measure().held_out <= 1.985
 
 
+def test_while_it_improves_the_latest_weights_are_the_best(makemore):
+    run = start("three-letter", makemore)
+    run.advance(1000)
+    end, held_out = run.snapshot(), makemore.split.held_out
+    assert loss(end.best_network, held_out) == pytest.approx(run.measure().held_out)
+
+
 def test_a_short_list_is_memorised_and_the_best_weights_are_kept(short_list):
     run, (training, held_out) = start("transformer", short_list), short_list.split
     run.advance(run.recipe.steps)
@@ -111,6 +118,7 @@ def test_looking_inside_shows_the_real_next_step(short_list):
     run.advance(300)
     inside = look_inside(run.snapshot(), short_list, 5)
     assert inside.surprise == pytest.approx(-np.log(inside.chances[inside.target]), rel=1e-5)
+    assert inside.chances_after[inside.target] > inside.chances[inside.target]
     assert inside.slopes[inside.target] == pytest.approx(inside.chances[inside.target] - 1)
     run.advance(301)
     tokens, chances = run.network.odds([tuple(inside.window)])[0]

@@ -42,6 +42,12 @@ def table(template, header=""):
         (table("{n},{name}\n", "id,pupil\n"), "a.csv", {"column": "2"}),
         (table("{name},x\n", "Pupil,Group\n"), "a.csv", {"column": "PUPIL"}),
         (table("{name},x\n", "First name,Group\n"), "a.csv", {"column": "1"}),
+        (f"\nName \n{LINES}", "pasted text", {}),
+        (table("{name};x\n", "Prénom;Classe\n"), "a.csv", {"column": "1"}),
+        (table("{name}, {n}, New York\n", "Name, Age, Home town\n"), "a.txt", {}),
+        (table('{name}\t"Al" is 5\'2"\n', "Name\tNote\n"), "a.tsv", {}),
+        (table('{name}\t"two\nlines"\n', "Name\tNote\n"), "a.tsv", {}),
+        (table("{name},{n}\n").replace("1", "away"), "a.csv", {"column": "1", "no_heading": True}),
     ],
 )
 def test_a_list_reads_the_same_however_it_was_saved(data, label, options):
@@ -59,6 +65,10 @@ def test_a_list_reads_the_same_however_it_was_saved(data, label, options):
         (table("{name},{name}\n", "name,name\n"), "a.csv", {}, "--column"),
         (table("{n},{name}\n", "id,pupil\n"), "a.csv", {"column": "7"}, '2 "pupil"'),
         ('name,age\n"Ann,3\nBo,4\n', "a.csv", {}, "broken quotes"),
+        ('name\tnote\nAnn\t"cats\nBo\tok\n', "a.tsv", {}, 'broken quotes.*"ann"'),
+        ('name\tnote\nAnn\t"cats\nBo\tok\nCy\t5"\n', "a.tsv", {}, "broken quotes"),
+        ("Class list\nAnn\t9\nBo\t10\n", "a.txt", {}, "table.*--column"),
+        ("ذهب الولد إلى البيت، ثم نام\nهل عاد الولد إلى السوق؟", "a.txt", {}, "prose"),
         (b"PK\x03\x04 anything", "a.xlsx", {}, "spreadsheet.*CSV"),
         (b"ab\0\0cd", "a.bin", {}, "binary"),
         (" \n\n\t\n", "a.txt", {}, "nothing to learn from"),

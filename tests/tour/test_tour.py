@@ -3,6 +3,7 @@ import pytest
 from tests.samples import PUPILS, SHORT_TEXT
 from tests.ui.harness import prose, visit
 from tinylm_tui.core.errors import UserError
+from tinylm_tui.core.training import Run
 from tinylm_tui.tour.facts import FACTS
 from tinylm_tui.tour.script import read_tour
 
@@ -38,6 +39,30 @@ async def test_captions_are_computed_from_the_data():
         assert "After y comes the end, 2 times in 2." in await app.hurry("]")
 
 
+async def test_a_live_caption_follows_the_screen_and_the_tour_keys_work_while_typing():
+    async with visit(tour=read_tour("short")) as app:
+        assert "Tour 2/12" in await app.hurry(*"cats 2", "]")
+        assert "but 3 tokens here" in prose(await app.hurry(*"fox"))
+        assert "Tour 1/12" in await app.hurry("[")
+
+
+async def test_a_live_caption_survives_a_screen_that_lacks_its_facts():
+    async with visit(tour=read_tour("")) as app:
+        caption = (await app.hurry("ctrl+g", *"logits", "enter")).splitlines()[2:5]
+        assert (await app.hurry("m")).splitlines()[2:5] == caption
+
+
+async def test_on_a_short_list_the_tour_shows_a_network_before_it_memorises(short_list):
+    async with visit("\n".join(short_list), tour=read_tour("")) as app:
+        await app.hurry("ctrl+g", *"fair test", "enter")
+        workspace = app.desk.deck.workspace
+        shown = workspace.tracks["three-letter"].snapshot
+        whole = Run(shown, workspace.names)
+        whole.advance(shown.recipe.steps)
+        assert whole.snapshot().memorising
+        assert shown.step == whole.snapshot().best.step
+
+
 async def test_the_tour_leaves_your_own_work_alone():
     async with visit(screen="train") as app:
         await app.hurry("s", "3", "-", trained=True)
@@ -47,7 +72,22 @@ async def test_the_tour_leaves_your_own_work_alone():
         await app.hurry("escape")
         assert await app.hurry("4") == own
         assert "temperature 0.9" in await app.hurry("3")
-        assert "Tour 13/" in await app.hurry("]")
+        assert "the tour's three-letter" in await app.hurry("]", "ctrl+s")
+        assert "step 301/" in await app.hurry("escape", "s", trained=True)
+        assert "step 301/" in await app.hurry("escape", "]")
+
+
+@pytest.mark.parametrize(
+    ("screen", "fact"), [("train", "$parameters"), ("scores", "$held_out_loss")]
+)
+async def test_a_ready_transformer_is_the_ready_made_one(tmp_path, screen, fact):
+    step = STEP.format(screen=screen, say=f"Is {fact}.")
+    step += 'set = { model = "transformer" }\ntrained = { transformer = "ready" }'
+    async with visit(tour=read_tour(tour_file(tmp_path, step))) as app:
+        ready = app.workspace.ready_made()
+        assert app.desk.deck.workspace.tracks["transformer"].snapshot is ready
+        value = ready.network.parameters if screen == "train" else round(ready.best.held_out, 2)
+        assert f"Is {value:,}." in app.look()
 
 
 async def test_a_teacher_can_use_every_fact(tmp_path):
@@ -81,6 +121,11 @@ async def test_a_teacher_can_use_every_fact(tmp_path):
             "step 2: .*a step",
         ),
         (STEP.format(screen="train", say="Hi") + "sya = 1", "step 2: there is no key"),
+        (STEP.format(screen="counts", say="Hi") + 'set = { row = "ab" }', "step 2: .*one letter"),
+        (
+            STEP.format(screen="scores", say="Hi") + 'set = { model = "one-letter" }',
+            "step 2: one-letter has not learned",
+        ),
         ("[[step]\n", "not valid TOML.*line 5"),
     ],
 )

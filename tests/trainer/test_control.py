@@ -47,6 +47,17 @@ async def test_pace_pauses_and_a_dead_trainer_change_no_weight(short_list):
     assert all_gone(running)
 
 
+async def test_training_can_start_in_the_very_moment_that_it_was_closed(short_list):
+    first = untrained(choose_recipe("three-letter", short_list), short_list, 1)
+    track, trainer = Track.starting_at(first, short_list), Trainer(short_list, lambda: None)
+    trainer.start(track, 10)
+    trainer.close()
+    trainer.start(track, 10, hurried=True)
+    await until(lambda: not trainer.busy)
+    trainer.close()
+    assert track.snapshot.step == 10
+
+
 @pytest.mark.parametrize("steps", [200, 800, 1762, 30_000])
 def test_the_steady_pace_starts_slowly_and_takes_half_a_minute(steps):
     seconds = [1 / steps_per_second("steady", step, steps) for step in range(steps)]

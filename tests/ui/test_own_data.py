@@ -14,6 +14,7 @@ async def test_a_table_in_another_encoding_is_opened_by_asking(tmp_path):
             "ctrl+o", "enter", *f"{tmp_path}/cl", "tab", "enter"
         )
         assert "Column 1: søren" in await app.hurry("enter")
+        assert 'What is "søren"?' in await app.hurry("enter")
         screen = await app.hurry("enter")
         assert "Read class.txt: 7 items" in screen
         assert "In 7 names" in screen

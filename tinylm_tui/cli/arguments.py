@@ -38,6 +38,8 @@ def _data(parser: Parser) -> None:
     add("--names", metavar="LIST", help="one item a line, or a CSV or TSV table (default: names)")
     add("--text", metavar="TEXT", help="prose: a file, story (the default) or moby-dick")
     add("--encoding", help="of your files (default: utf-8)")
+    add("--text-encoding", metavar="ENCODING", help="of the text, if it differs from the list's")
+    add("--no-heading", action="store_true", help="the list's first row is an item too")
     add("--column", help="of a table: a heading, or a number from 1")
     add("--lines", action="store_true", help="take each whole line of the list as an item")
     add("--seed", type=_between(0, 2**32 - 1), help="decides every random choice (default: 1)")
@@ -55,7 +57,7 @@ def _tokenizer(parser: Parser) -> None:
 def _app(parser: Parser) -> None:
     add = parser.add_argument_group("app", argument_default=argparse.SUPPRESS).add_argument
     add("--screen", type=str.lower, choices=SCREENS, help="the screen to open on")
-    add("--tour", nargs="?", const="", metavar="FILE", help="start the guided tour, or your own")
+    add("--tour", nargs="?", const="", metavar="FILE", help="start the tour; or short, or your own")
     add("--theme", choices=("dark", "light"), help="light suits a projector")
     add("--color", choices=("auto", "truecolor", "256", "16", "none"), help="override the guess")
     add("--ascii", action="store_true", help="draw with ASCII alone")
@@ -151,6 +153,8 @@ def parse(words: list[str]) -> argparse.Namespace:
     defaults = argparse.Namespace(
         **dict.fromkeys(("names", "text", "column", "seed", "tokenizer", "screen", "tour")),
         encoding="utf-8",
+        text_encoding=None,
+        no_heading=False,
         theme="dark",
         color="auto",
         lines=False,

@@ -22,7 +22,8 @@ def _source(
     source = locate(typed, choices)
     if typed in choices and source == bundled(typed):
         return source, Options()
-    return source, Options(arguments.encoding, arguments.column, arguments.lines)
+    encoding = (choices is BUNDLED_TEXTS and arguments.text_encoding) or arguments.encoding
+    return source, Options(encoding, arguments.column, arguments.lines, arguments.no_heading)
 
 
 def _load(
@@ -40,6 +41,8 @@ def _load(
 
 
 def load_names(arguments: Namespace) -> LoadedNames:
+    if arguments.command in ("train", "scores") and arguments.text and not arguments.names:
+        raise UserError("Networks learn from a list, not from prose. Give one with --names.")
     return _load(arguments, arguments.names, BUNDLED_LISTS, read_names)
 
 

@@ -11,7 +11,7 @@ from tinylm_tui.core.errors import UserError
 from tinylm_tui.core.model import LanguageModel
 from tinylm_tui.core.names import LONGEST_ITEM, Names
 from tinylm_tui.core.sampling import Sampler
-from tinylm_tui.core.spelling import normalise
+from tinylm_tui.core.spelling import find_words, normalise
 from tinylm_tui.core.text import Text
 from tinylm_tui.core.words import Start, begin
 
@@ -63,6 +63,8 @@ def word_writer(arguments: Namespace) -> WordWriter:
         raise UserError("A checkpoint writes letters, so leave out --words and --text.")
     text = load_text(arguments).text
     model = Counts(text, arguments.context or 1, add_one=False)
+    if arguments.start.strip() and not find_words(arguments.start)[0]:
+        raise UserError(f'"{arguments.start}" holds no word. Words are made of letters.')
     start = begin(text, model, arguments.start)
     if start.completed:
         note(f'Starting from "{" ".join(start.words)}".')

@@ -24,23 +24,29 @@ class Inside(NamedTuple):
 
 
 def look_inside(snapshot: Snapshot, names: Names, example: int) -> Inside | None:
-    """Follow one example of the very batch that the next step will learn from."""
+    """Follow one example of the very batch that the next step will learn from.
+
+    A step cannot please every example. Those that it helps come first.
+    """
     network = snapshot.network
     if not isinstance(network, WindowNetwork):
         return None
     block, step = divmod(snapshot.step, network.block)
     windows, targets = network.draw(names.split.training, random_for(snapshot.seed, block))
-    chosen = [example % snapshot.recipe.batch]
-    window, target = windows[step][:, chosen], targets[step][chosen]
+    windows, targets = windows[step], targets[step]
+    run = Run(snapshot, names)
+    run.advance(snapshot.step + 1)
+    stepped = run.network
+    assert isinstance(stepped, WindowNetwork)
+    before, after = (cross_entropy(n.forward(windows), targets) for n in (network, stepped))
+    chosen = (after >= before).argsort(kind="stable")[[example % len(targets)]]
+    window, target = windows[:, chosen], targets[chosen]
 
     logits = network.forward(window)
     embeddings = hidden = None
     if isinstance(network, ThreeLetter):
         layers = network.layers(network.cells(window))
         embeddings, hidden = layers.inputs.reshape(len(window), -1), layers.hidden[:, 0]
-    run = Run(snapshot, names)
-    run.advance(snapshot.step + 1)
-    assert isinstance(run.network, WindowNetwork)
     return Inside(
         window[:, 0].tolist(),
         int(target[0]),
@@ -50,5 +56,5 @@ def look_inside(snapshot: Snapshot, names: Names, example: int) -> Inside | None
         softmax(logits)[:, 0],
         float(cross_entropy(logits, target)[0]),
         cross_entropy_backward(logits, target)[:, 0],
-        softmax(run.network.forward(window))[:, 0],
+        softmax(stepped.forward(window))[:, 0],
     )

@@ -71,7 +71,8 @@ class Snapshot:
 
     @cached_property
     def best_network(self) -> Network:
-        return self._network("best") if self.best else self.network
+        """If it was still improving at its last check, the latest weights are the best."""
+        return self.network if self.best in (None, *self.curve[-1:]) else self._network("best")
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}

@@ -12,8 +12,9 @@ from tinylm_tui.core.spelling import normalise
 from tinylm_tui.core.text import Text
 from tinylm_tui.display import plural, standalone
 from tinylm_tui.files.source import Progress, Source, blocks
+from tinylm_tui.files.tables import NAME_HEADINGS, best_delimiter, read_column
 
-_SENTENCE_MARK = r"[^\W\d]{2}[.,;:!?।][\"'”»)]*(\s|$)|[。，！？]"
+_SENTENCE_MARK = r"[^\W\d]{2}[.,;:!?।،؟][\"'”»)]*(\s|$)|[。，！？]"
 _AS_TEXT = "Give it as --text, or put one item on each line"
 
 
@@ -26,6 +27,7 @@ class Options(NamedTuple):
     column: str | None = None
     lines: bool = False
     """Take each line as an item, even if the file looks like a table or like prose."""
+    no_heading: bool = False
 
 
 class LoadedNames(NamedTuple):
@@ -62,6 +64,19 @@ def _is_prose(lines: list[str]) -> bool:
     return (words >= 3.5 * len(lines) and sentences >= 0.5 * len(lines)) or capped * 2 > len(lines)
 
 
+def _delimiter(source: Source, options: Options, sample: list[str]) -> str | None:
+    """What separates the columns, if this is a table."""
+    declared = options.column is not None or source.label.lower().endswith((".csv", ".tsv"))
+    if not declared and not any(re.search("[\t;,|]", line.strip()) for line in sample):
+        return None
+    delimiter, share = best_delimiter(sample)
+    if declared or (delimiter == "\t" and share >= 0.5 and not _is_prose(sample)):
+        return delimiter
+    headed = any(cell.strip() in NAME_HEADINGS for cell in sample[0].split(delimiter))
+    tight = delimiter == "\t" or f"{delimiter} " not in "".join(sample)
+    return delimiter if share >= 0.7 and (headed or tight or not _is_prose(sample)) else None
+
+
 def _cells(
     source: Source, options: Options, text: Iterator[str], notes: list[str]
 ) -> Iterator[list[str]]:
@@ -69,21 +84,24 @@ def _cells(
     first = next((block for block in text if block.strip()), "")
     text = chain([first], text)
     sample = [line[:1000] for line in first.split("\n", 400)[:400] if line.strip()][:200]
-    declared = options.column is not None or source.label.lower().endswith((".csv", ".tsv"))
     if sample and not options.lines:
-        if declared or any(re.search("[\t;,|]", line.strip()) for line in sample):
-            from tinylm_tui.files.tables import best_delimiter, read_column
-
-            delimiter, share = best_delimiter(sample)
-            tabular = share >= 0.7 and (delimiter == "\t" or f"{delimiter} " not in "".join(sample))
-            if declared or tabular or (share >= 0.7 and not _is_prose(sample)):
-                lines = (line + "\n" for block in text for line in block.split("\n"))
-                cells = read_column(lines, delimiter, options.column, notes)
-                while batch := list(islice(cells, 20_000)):
-                    yield [" ".join(cell.split()) for cell in batch]
-                return
+        if delimiter := _delimiter(source, options, sample):
+            lines = (line + "\n" for block in text for line in block.split("\n"))
+            cells = read_column(lines, delimiter, options.column, options.no_heading, notes)
+            while batch := list(islice(cells, 20_000)):
+                yield [" ".join(cell.split()) for cell in batch]
+            return
         if _is_prose(sample):
-            raise ProseError(f"it looks like prose, not a list. {_AS_TEXT}, or insist with --lines")
+            raise ProseError(
+                f"it looks like prose, not a list. {_AS_TEXT}; or insist with --lines or --column"
+            )
+        if (
+            (top := sample[0].strip()) in NAME_HEADINGS
+            and len(sample) > 1
+            and not options.no_heading
+        ):
+            notes.append(f'skipped the heading "{top}"')
+            text = chain([next(text).lstrip().removeprefix(top).lstrip()], text)
     for block in text:
         batch = block.splitlines()
         spaced = not block.isascii() or any(space in block for space in " \t\x1f")

@@ -36,7 +36,8 @@ def _need_library() -> None:
         from tokenizers import CompiledTokenizer  # noqa: F401  (new in 1.0)
     except ImportError:
         raise UserError(
-            'Real tokenizers need an extra library: pip install "tokenizers>=1,<2".'
+            'Real tokenizers need an extra library: pip install "tokenizers>=1,<2". With pipx or '
+            'uv, install tinylm-tui again as ".[tokenizers]".'
         ) from None
 
 

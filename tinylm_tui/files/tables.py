@@ -12,6 +12,12 @@ from tinylm_tui.display import plural
 
 Row = list[str]
 
+NAME_HEADINGS = (
+    *("name", "names", "first name", "full name", "vorname", "nachname", "nom", "prénom"),
+    *("nombre", "apellido", "cognome", "naam", "voornaam", "navn", "namn", "imię", "имя"),
+    *("фамилия", "όνομα", "नाम", "姓名", "名字", "名前", "氏名", "이름"),
+)
+
 _NUMBER = re.compile(r"[\d\W]*\d[\d\W]*")
 _SAMPLE = 60
 
@@ -22,12 +28,18 @@ class ColumnError(UserError):
     def __init__(self, message: str, columns: list[str]) -> None:
         super().__init__(message)
         self.columns = columns
+        """The cells of the first row."""
 
 
 def _rows(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> Iterator[Row]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
     try:
-        yield from (cells for row in reader if any(cells := [cell.strip() for cell in row]))
+        for row in reader:
+            # A TSV may have bare quotes, so long as none runs on into the rows below.
+            if delimiter == "\t" and any("\n" in c and ("\t" in c or c[-1] == "\n") for c in row):
+                raise csv.Error(f'one that opens in the row of "{row[0][:24]}" never closes')
+            if any(cells := [cell.strip() for cell in row]):
+                yield cells
     except csv.Error as error:
         raise UserError(f"line {reader.line_num:,} has broken quotes ({error})") from None
 
@@ -44,10 +56,16 @@ def best_delimiter(lines: list[str]) -> tuple[str, float]:
     return (best, scores[best][1]) if scores[best][0] else (",", 0.0)
 
 
-def _is_header(first: Row, rest: list[Row]) -> bool:
-    """A first row holds headings if it says "name", or has words above a column of numbers."""
-    if any(re.search(r"(\b|_|first|last|sur|full)names?\b", cell) for cell in first):
-        return True
+def says_name(row: Row) -> bool:
+    """Whether the row is plainly one of headings."""
+    return any(
+        cell in NAME_HEADINGS or re.search(r"(\b|_|first|last|sur|full)names?\b", cell)
+        for cell in row
+    )
+
+
+def _tops_numbers(first: Row, rest: list[Row]) -> bool:
+    """Words above a column of numbers are probably headings."""
     for place, cell in enumerate(first):
         below = [row[place] for row in rest if place < len(row) and row[place]]
         if cell and below and not _NUMBER.fullmatch(cell) and all(map(_NUMBER.fullmatch, below)):
@@ -84,7 +102,7 @@ def _choose(first: Row, used: list[int], column: str | None) -> int:
 
 
 def read_column(
-    lines: Iterable[str], delimiter: str, column: str | None, notes: list[str]
+    lines: Iterable[str], delimiter: str, column: str | None, no_heading: bool, notes: list[str]
 ) -> Iterator[str]:
     """The cells of the column that holds the items, from normalised lines."""
     column = column and normalise(column).strip()
@@ -98,8 +116,10 @@ def read_column(
     place = _choose(first, used, column)
     if top:
         notes.append(f"skipped {plural(top, 'title row')}")
-    if (first[place] == column and column != str(place + 1)) or _is_header(first, rest):
-        notes.append(f'column "{first[place]}"')
+    certain = (first[place] == column and column != str(place + 1)) or says_name(first)
+    if not no_heading and (certain or _tops_numbers(first, rest)):
+        doubt = " (if that is an item, give --no-heading)" * (not certain)
+        notes.append(f'column "{first[place]}"{doubt}')
         heading = sample[top]
         body: Iterable[Row] = (row for row in chain(rest, rows) if row != heading)
     else:

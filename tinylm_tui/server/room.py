@@ -59,6 +59,10 @@ class _Door(asyncssh.SSHServer):
         with suppress(ValueError):
             self._room.at_the_door.remove(self._connection)
 
+    def begin_auth(self, username: str) -> bool:
+        self._connection.send_auth_banner("Welcome to tinylm-tui. The password is the join code.\n")
+        return True
+
     def password_auth_supported(self) -> bool:
         return True
 

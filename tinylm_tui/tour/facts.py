@@ -31,6 +31,8 @@ class Scene(NamedTuple):
     trained: dict[str, int | str]
     """For each network, the step that it is to be at."""
     caption: str
+    live: bool = False
+    """Whether its facts follow the screen as it is used."""
 
 
 class Sources:
@@ -42,7 +44,8 @@ class Sources:
         self.settings = SETTINGS[scene.screen](**scene.settings)
 
     def letter(self, token: int, boundary: str = "the end") -> str:
-        return standalone(self.names.vocabulary.label(token)) if token else boundary
+        label = standalone(self.names.vocabulary.label(token))
+        return boundary if not token else label if label.isalnum() else f'"{label}"'
 
     @cached_property
     def cuts(self) -> dict[str, Cut]:
@@ -83,6 +86,8 @@ class Sources:
 
     @property
     def track(self) -> Track:
+        if self.settings.model not in self.tracks:
+            raise UserError(f"{self.settings.model} has not begun.")
         return self.tracks[self.settings.model]
 
     @property

@@ -4,11 +4,13 @@ import difflib
 import tomllib
 from collections.abc import Collection
 from dataclasses import fields
+from pathlib import Path
 from string import Template
 from typing import Any, NamedTuple, get_args
 
 from tinylm_tui.core.errors import UserError
 from tinylm_tui.core.networks import NETWORKS
+from tinylm_tui.core.spelling import normalise
 from tinylm_tui.files.source import Source, bundled_path, from_file
 from tinylm_tui.settings import LONGEST_TYPED, SETTINGS
 from tinylm_tui.tour.facts import FACTS, Scene
@@ -16,6 +18,8 @@ from tinylm_tui.tour.facts import FACTS, Scene
 _LONGEST_CAPTION = 240
 _LARGEST_FILE = 1_000_000
 _MOST_STEPS = 200_000
+_KEYS = ("title", "screen", "say", "live", "set", "trained", "predict")
+_SHORT_TOUR = (1, 3, 4, 6, 7, 9, 15, 16, 20, 22, 24, 25)  # steps of the bundled one
 _KINDS = {str: "text in quotes", int: "a whole number", float: "a number", bool: "true or false"}
 
 
@@ -60,6 +64,10 @@ def _settings(screen: str, given: object) -> dict[str, Any]:
         low, high = field.metadata.get("range", (None, None))
         if low is not None and not low <= value <= high:
             raise UserError(f"{name} must be from {low} to {high:,}.")
+        if name in ("row", "column", "follow"):
+            settings[name] = normalise(value)
+            if len(settings[name]) > 1:
+                raise UserError(f'{name} must be one letter, or "" for the dot.')
     return settings
 
 
@@ -82,13 +90,21 @@ def _scene(table: dict[str, Any], caption_key: str, screen: str, base: Scene | N
     length = len(caption.substitute(dict.fromkeys(FACTS, "0.00")))
     if length > _LONGEST_CAPTION:
         raise UserError(f"{caption_key} has {length} characters, and {_LONGEST_CAPTION} fit.")
-    settings = (base.settings if base else {}) | _settings(screen, table.get("set", {}))
+    settings = _settings(screen, table.get("set", base.settings if base else {}))
     trained = _trained(table.get("trained", base.trained if base else {}))
-    return Scene(screen, settings, trained, caption.template)
+    if (
+        screen != "train"
+        and (model := settings.get("model")) in NETWORKS
+        and not trained.get(model)
+    ):
+        raise UserError(f'{model} has not learned yet. Add trained = {{ {model} = "ready" }}.')
+    if not isinstance(live := table.get("live", False), bool):
+        raise UserError(f"live must be {_KINDS[bool]}.")
+    return Scene(screen, settings, trained, caption.template, live)
 
 
 def _step(given: object) -> Step:
-    table = _table(given, "a step", ("title", "screen", "say", "set", "trained", "predict"), "key")
+    table = _table(given, "a step", _KEYS, "key")
     screen = _known(_text(table, "screen").lower(), SETTINGS, "screen")
     scenes = [_scene(table, "say", screen, None)]
     if "predict" in table:
@@ -98,7 +114,9 @@ def _step(given: object) -> Step:
 
 
 def read_tour(path: str) -> list[Step]:
-    """The tour in a file, or for an empty path, the one that comes with the program."""
+    """The tour in a file. An empty path is the bundled one, and "short" is its main steps."""
+    if path == "short" and not Path(path).is_file():
+        return [step for number, step in enumerate(read_tour(""), 1) if number in _SHORT_TOUR]
     label, data = (
         from_file(path) if path else Source("tour", bundled_path("tour.toml").read_bytes())
     )

@@ -85,6 +85,7 @@ class Trainer:
         self.running = None
         if self._task:
             self._task.cancel()
+        self._task = None  # it ends only later, and must not be taken for one that will train
         self._end_process()
 
     def _end_process(self) -> None:

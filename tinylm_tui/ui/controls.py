@@ -46,7 +46,7 @@ class Controls:
                 dialog.press(pressed)
         elif pressed == "escape" and desk.loader and desk.loader.busy:
             desk.loader.cancel()
-        elif lesson.claims(pressed):
+        elif lesson.claims(pressed) and not (desk.touring and pressed in ("[", "]")):
             lesson.press(pressed)
         elif pressed in _DIGITS:
             desk.deck.show(_DIGITS[pressed])
@@ -139,7 +139,10 @@ class Controls:
         from tinylm_tui.ui.saving import save_checkpoint
 
         access.require()
-        save_checkpoint(self._desk.deck.workspace, self._desk)
+        snapshots = self._desk.workspace.trained()
+        if guide := self._desk.touring:
+            snapshots |= {f"the tour's {m}": s for m, s in guide.deck.workspace.trained().items()}
+        save_checkpoint(snapshots, self._desk)
 
     @key("ctrl+l")
     def load(self) -> None:
@@ -179,14 +182,14 @@ class Controls:
             guide.leave()
             self._desk.tell("You are back at your own screens. ] returns to the tour.")
         else:
-            guide.enter()
+            guide.resume()
 
     @key("]", "pagedown")
     def tour_forward(self) -> None:
         """Tour: next."""
         guide = self._guide()
         if not guide.active:
-            guide.enter()
+            guide.resume()
         elif not guide.forward():
             self._desk.tell(
                 "That was the last step. Ctrl+T leaves the tour, and Ctrl+G picks any step."

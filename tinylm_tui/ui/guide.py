@@ -1,10 +1,12 @@
 """Running a tour. It has its own screens and networks, so that the user's are never touched."""
 
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import asdict, replace
 from functools import partial
 from string import Template
 
 from tinylm_tui.core.errors import UserError
+from tinylm_tui.core.scoreboard import READY_MADE
 from tinylm_tui.jobs import PendingError
 from tinylm_tui.settings import SETTINGS
 from tinylm_tui.tour.facts import Scene, fill_in
@@ -24,6 +26,7 @@ class Guide:
         self.steps, self._own, self._host = steps, workspace, host
         self.active = False
         self._number = self._part = 0
+        self._entered_with = workspace.seed
         self._build()
 
     def _build(self) -> None:
@@ -34,6 +37,7 @@ class Guide:
         workspace.jobs, workspace.changed = own.jobs, own.changed
         self.deck = Deck(workspace, self._host, self.scene.screen)
         self._reached: dict[tuple[str, int, int], Track] = {}  # by model, seed and step
+        self._ready_at: dict[tuple[str, int], int] = {}  # by model and seed
         self._tracks: dict[str, Track] | None = None  # the scene's, once they are all there
         self._trouble = ""
 
@@ -60,6 +64,13 @@ class Guide:
         self.deck = Deck(workspace, self._host, scene.screen)
         self.deck.set_up(scene.screen, SETTINGS[scene.screen](**scene.settings))
         self.active, self._tracks, self._trouble = True, None, ""
+        self._entered_with = self._own.seed
+
+    def resume(self) -> None:
+        """Come back to the step as it was left, unless the data or the seed has changed."""
+        self.active = True
+        if self._tracks is None or self._entered_with != self._own.seed:
+            self.enter()
 
     def leave(self) -> None:
         self.active = False
@@ -92,6 +103,8 @@ class Guide:
         if scene.screen == "train":
             wanted = {SETTINGS["train"](**scene.settings).model: 0} | wanted
         try:
+            if scene.settings.get("model") == READY_MADE and not self.deck.workspace.ready_made():
+                raise UserError("The ready-made transformer knows only the bundled names.")
             if self.preparing and all(self._arrive(*entry) for entry in wanted.items()):
                 self._tracks = {m: replace(t) for m, t in self.deck.workspace.tracks.items()}
                 if scene.screen == "train":  # its map has been turning meanwhile
@@ -101,10 +114,25 @@ class Guide:
         except UserError as error:
             self._trouble = str(error)
 
+    def _arrive_ready(self, model: str) -> bool:
+        """Bring a network to its best. If it ends up memorising, that is earlier in the run."""
+        workspace = self.deck.workspace
+        if model == "transformer" and (ready := workspace.ready_made()):
+            if self.scene.settings.get("model") == model:
+                start = partial(Track.starting_at, ready, workspace.names)
+                workspace.adopt(replace(workspace.jobs.get("ready track", ready, start)))
+            return True
+        if (run := (model, workspace.seed)) not in self._ready_at:
+            if not self._arrive(model, "end"):
+                return False
+            end = workspace.tracks.pop(model).snapshot
+            self._ready_at[run] = end.best.step if end.best and end.memorising else end.step
+        return self._arrive(model, self._ready_at[run])
+
     def _arrive(self, model: str, step: int | str) -> bool:
         workspace = self.deck.workspace
-        if step == "ready" and model == "transformer" and workspace.ready_made():
-            return True
+        if step == "ready":
+            return self._arrive_ready(model)
         track, trainer = workspace.track(model), workspace.trainer
         goal = step if isinstance(step, int) else track.snapshot.recipe.steps
         if track.trouble:
@@ -122,14 +150,28 @@ class Guide:
             trainer.start(track, goal, hurried=True)
         return False
 
+    def _facts(self, as_set_up: dict[str, Track]) -> dict[str, str]:
+        scene, workspace = self.scene, self.deck.workspace
+
+        def ask(which: str, scene: Scene, tracks: dict[str, Track]) -> dict[str, str]:
+            state = scene, workspace.seed, [track.snapshot for track in tracks.values()]
+            slot = "facts", which, self._number, self._part
+            return workspace.jobs.latest(slot, state, partial(fill_in, workspace, scene, tracks))
+
+        if scene.live:
+            with suppress(UserError):  # the screen is now in a state that has no such facts
+                settings = asdict(self.deck.lesson_for(scene.screen).settings)
+                tracks = {model: replace(track) for model, track in workspace.tracks.items()}
+                return ask("live", scene._replace(settings=settings), tracks)
+        return ask("as set up", scene, as_set_up)
+
     def _words(self) -> Row:
-        scene, workspace, values = self.scene, self.deck.workspace, {}
+        scene, values = self.scene, {}
         try:
             if self._trouble:
                 raise UserError(self._trouble)
             if self._tracks is not None:
-                work = partial(fill_in, workspace, scene, self._tracks)
-                values = workspace.jobs.get("facts", (self.deck, workspace.seed), work)
+                values = self._facts(self._tracks)
         except PendingError:
             pass
         except UserError as error:
@@ -150,7 +192,7 @@ class Guide:
         hints = [
             ("[", "back"),
             ("]", "reveal" if asking else "next"),
-            ("Esc", "leave"),
+            ("Ctrl+T" if self.deck.lesson.claims("escape") else "Esc", "leave"),
         ]
         title = [
             strong(f" Tour {self._number + 1}/{len(self.steps)} "),

@@ -15,7 +15,7 @@ from tinylm_tui.files.reading import (
     read_names,
     read_text,
 )
-from tinylm_tui.files.tables import ColumnError
+from tinylm_tui.files.tables import ColumnError, says_name
 from tinylm_tui.ui.dialogs.ask import Confirm, PasteBox, PathPrompt, Prompt
 from tinylm_tui.ui.dialogs.picker import Choice, Picker
 from tinylm_tui.ui.lesson import Host
@@ -122,8 +122,20 @@ class Loader:
 
         whole_lines = Choice("Take each whole line as an item", partial(retry, lines=True))
         if isinstance(outcome, ColumnError):
+
+            def chosen(number: int, cell: str) -> None:
+                by_number = partial(retry, column=str(number))
+                could_name_it = cell and not cell.isdecimal() and outcome.columns.count(cell) == 1
+                if says_name(outcome.columns) or not could_name_it:
+                    return by_number()
+                answers = [
+                    Choice("An item: keep it", partial(by_number, no_heading=True)),
+                    Choice("A heading: leave it out", partial(retry, column=cell)),
+                ]
+                return self._host.open(Picker(f'What is "{cell[:24]}"?', answers))
+
             columns = [
-                Choice(f"Column {number}: {cell}", partial(retry, column=str(number)))
+                Choice(f"Column {number}: {cell}", partial(chosen, number, cell))
                 for number, cell in enumerate(outcome.columns, 1)
             ]
             self._host.open(Picker("This is a table. Which column?", [*columns, whole_lines]))

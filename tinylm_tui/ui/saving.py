@@ -26,10 +26,10 @@ def _ask_where(host: Host, snapshot: Snapshot) -> None:
     host.open(PathPrompt("Save a checkpoint", about, f"{model}.safetensors", save))
 
 
-def save_checkpoint(workspace: Workspace, host: Host) -> None:
+def save_checkpoint(snapshots: dict[str, Snapshot], host: Host) -> None:
     choices = [
-        Choice(model, partial(_ask_where, host, snapshot), f"step {snapshot.step:,}")
-        for model, snapshot in workspace.trained().items()
+        Choice(label, partial(_ask_where, host, snapshot), f"step {snapshot.step:,}")
+        for label, snapshot in snapshots.items()
     ]
     if not choices:
         raise UserError("There is nothing to save yet. Train a network on screen 4 first.")

@@ -1,3 +1,4 @@
+import os
 import signal
 from argparse import Namespace
 from dataclasses import replace
@@ -87,6 +88,16 @@ def _train(training: Run, stop: int, *, as_json: bool) -> int:
     return received
 
 
+def _save(snapshot: Snapshot, path: str, *, replace: bool) -> None:
+    try:
+        checkpoints.save(snapshot, path, replace=replace)
+    except checkpoints.ExistsError:
+        note(f"Something else made {path} meanwhile, and it is left alone.")
+        path = f"{path.removesuffix('.safetensors')}-{os.getpid()}.safetensors"
+        checkpoints.save(snapshot, path)
+    note(f"Saved step {snapshot.step:,} to {path}.")
+
+
 def run(arguments: Namespace) -> int:
     if arguments.out is not None:
         checkpoints.check_writable(arguments.out, replace=arguments.force)
@@ -101,11 +112,10 @@ def run(arguments: Namespace) -> int:
     training = Run(start, names)
     try:
         interrupted = _train(training, stop, as_json=arguments.json)
-    finally:  # also after a divergence or a closed pipe
+    finally:  # also after a divergence or a closed pipe, unless nothing was learned
         end = training.snapshot()
-        if arguments.out is not None:
-            checkpoints.save(end, arguments.out, replace=arguments.force)
-            note(f"Saved step {end.step:,} to {arguments.out}.")
+        if arguments.out is not None and (end.step > start.step or end.step == stop):
+            _save(end, arguments.out, replace=arguments.force)
     if end.memorising and end.best:
         note(
             f"It is memorising: the held-out loss was lowest at step {end.best.step:,} "

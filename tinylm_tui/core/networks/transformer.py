@@ -73,7 +73,7 @@ class Transformer(Network):
     presets: ClassVar = {
         "default": _DEFAULT,
         # Embeddings for pairs give a head start, but a long run does better to work them out.
-        "long": replace(_DEFAULT, steps=5000, layers=4, pairs=1, dropout=0.15, weight_decay=0.3),
+        "long": replace(_DEFAULT, steps=6000, layers=4, pairs=1, dropout=0.2, weight_decay=0.2),
     }
     sizes = ("context", "embedding", "hidden", "layers", "heads")
     glance = 6000

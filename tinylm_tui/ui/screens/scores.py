@@ -142,7 +142,7 @@ class ScoresScreen(Lesson[ScoresSettings]):
             self.settings.game = False
             self._next_round()
         elif (game := self._playing()).over:
-            if pressed in ("space", "enter"):
+            if pressed == "space":  # not Enter, which may be held down to give up
                 self._finished.append(game)
                 self._next_round()
         elif pressed == "enter":

@@ -38,6 +38,7 @@ class TrainScreen(Lesson[TrainSettings]):
     about = (
         "Each step, the network guesses a batch of letters and moves its weights to be a little "
         "less surprised. The held-out loss, on names that it never trains on, is the honest one. "
+        "The chart stretches early steps and low losses, so that all progress can be seen. "
         "On the map, vowels are capitals, near letters are bright, and an arrow marks a letter "
         "too far out to fit."
     )
@@ -274,7 +275,7 @@ class TrainScreen(Lesson[TrainSettings]):
             raise UserError(
                 "Screen 6 looks inside the transformer. Here, m picks a smaller network."
             )
-        self.settings.inside = not self.settings.inside or self._running
+        self.settings.inside, self._rewound = not self.settings.inside or self._running, None
         if self._running:
             self.workspace.trainer.pause()
 

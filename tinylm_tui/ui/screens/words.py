@@ -132,7 +132,8 @@ class WordsScreen(Lesson[WordsSettings], TemperatureKeys):
             writing = words_view.written_panel(
                 self._written(here, count), note, width - left, upper
             )
-        table = {context: self._trade_off(context) for context in WORD_CONTEXTS}
+        contexts = [c for c in WORD_CONTEXTS if settings.other_contexts or c <= settings.context]
+        table = {context: self._trade_off(context) for context in contexts}
         return [
             self._path(here, width),
             *beside(words_view.next_panel(here, cursor, left, upper), writing),

@@ -97,7 +97,8 @@ class AttentionView:
         shares = self.by_head[self.head, self.position, part.start : self.position + 1]
         figures = "".join(f"{round(100 * share):^{cell}}" for share in shares.tolist())
         rows += [[dim("%".rjust(margin - 1) + " "), (figures, "accent")]] * (cell > 2)
-        return panel("What each head reads", rows, width, height, note="at the cursor")
+        note = f"{self.head + 1}/{self.heads}"
+        return panel("What each head reads", rows, width, height, note=note)
 
     def _one_head(self, width: int, height: int) -> Rows:
         cell, columns = self._columns(width - 8, 7)
@@ -112,7 +113,9 @@ class AttentionView:
             row=self.position - rows.start,
         )
         picture = taller(picture, max(1, min(3, (height - 3) // len(rows))), labels=2)
-        return panel(self._head_name(self.head), picture, width, height, note="row reads column")
+        layer, head = divmod(self.head, self.reading.shares.shape[1])
+        title = f"Layer {layer + 1}, head {head + 1}"
+        return panel(title, picture, width, height, foot=[dim("row reads column")])
 
     def _gallery(self, width: int, height: int) -> Rows:
         """Every head's whole pattern, small, if there is room."""
@@ -165,4 +168,4 @@ class AttentionView:
                 spare = cell - len(figure)
                 row += [gap(spare // 2), (figure, ink), gap(spare - spare // 2)]
             rows.append([*row, (f"{values.mean():7.2f}", "bold text")])
-        return panel("Surprise at each letter", rows, width, height, note="lowest underlined")
+        return panel("Surprise at each next letter", rows, width, height, note="lowest underlined")

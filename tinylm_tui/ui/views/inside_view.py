@@ -101,14 +101,14 @@ def inside_view(inside: Inside, vocabulary: Vocabulary, width: int, height: int)
         (
             "next step",
             [table(inside.chances_after, lambda share: f"{share:.2%}")],
-            f"{answer} {moved} from {chance:.2%}. The step serves a whole batch at once.",
+            f"The answer {moved} from {chance:.2%}. A step serves a whole batch.",
         ),
     ]
-    needed = sum(len(rows) + 1 for _, rows, _ in stages)
-    explained, spaced = needed <= height - 2, needed + len(stages) <= height - 1
+    spare = height - 2 - sum(len(rows) for _, rows, _ in stages)  # the last stages come first
+    spaced = spare + 1 >= 2 * len(stages)
     lines: Rows = []
     for number, (name, rows, why) in enumerate(stages, 1):
-        first, *rest = rows + [[dim(why)]] * (explained or number > len(stages) - 2)
+        first, *rest = rows + [[dim(why)]] * (number > len(stages) - spare)
         lines += [[dim(f"{number} "), (name.ljust(_MARGIN - 2), "bold text"), *first]]
         lines += [[gap(_MARGIN), *row] for row in rest] + [[]] * spaced
     return panel("Inside, for one example of the next batch", lines, width, height)

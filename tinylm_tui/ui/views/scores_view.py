@@ -45,12 +45,12 @@ def _verdict(name: str, score: Score | None) -> Row:
         and score.held_out_loss
         and (lead := score.held_out_loss - score.train_loss) > _MEMORISED
     ):
-        row += say(
-            " It does ",
-            strong(f"{lead:.2f}"),
-            " better on names it has seen: that much is memorised.",
-        )
+        row += say(" Memorising makes it ", strong(f"{lead:.2f}"), " better on names it has seen.")
     return row
+
+
+def _figure(loss: float | None) -> str:
+    return sized(nats(loss, 3 if (loss or 0) < 9.9995 else 2), 6)
 
 
 def scores_view(
@@ -79,12 +79,10 @@ def scores_view(
             best = score.held_out_loss == min(tested, default=-1)
             row += [
                 dim(f"{score.parameters:>10,}  "),
-                (sized(nats(score.train_loss, 3), 6), "text"),
+                (_figure(score.train_loss), "text"),
             ]
             row += [bar(score.train_loss / full, room, "ramp5"), gap(2)]
-            row += [
-                (sized(nats(score.held_out_loss, 3), 6), "bold accent" if best else "bold text")
-            ]
+            row += [(_figure(score.held_out_loss), "bold accent" if best else "bold text")]
             row += [bar((score.held_out_loss or 0) / full, room, "accent" if best else "bar")]
             row += [strong(" ★" * best)]
         else:

@@ -9,7 +9,7 @@ from tinylm_tui.core.frames import Frame, shown_letters
 from tinylm_tui.core.model import LanguageModel
 from tinylm_tui.core.names import Items, Names, Split
 from tinylm_tui.core.snapshot import Losses
-from tinylm_tui.display import nats, percent
+from tinylm_tui.display import nats, percent, plural
 from tinylm_tui.settings import TrainSettings
 from tinylm_tui.ui.widgets import cells
 from tinylm_tui.ui.widgets.bars import chance_bars
@@ -138,7 +138,8 @@ class TrainView:
         losses, beat, (training, held_out) = scene.frame.losses, scene.beat, scene.watched
 
         def entry(mark: str, ink: str, name: str, loss: float | None, items: Items) -> Row:
-            on = f" on {len(items):,} name{'s' * (len(items) != 1)}"
+            whole = items in scene.names.split
+            on = f" on {plural(len(items), 'name') if whole else f'{len(items):,} of them'}"
             return [(mark, ink), (f" {name:<9}", "text"), (nats(loss, 3), ink), dim(on)]
 
         key = [entry("." if self.plain else "━", "bar", "training", losses.training, training)]

@@ -10,8 +10,11 @@ _EIGHTHS = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"]
 
 def bar(share: float, width: int, ink: str = "bar") -> Run:
     """Anything above zero shows at least a sliver. Bars stop just short of the row above."""
-    eighths = max(share > 0, round(min(1.0, share) * width * 8)) if width > 0 else 0
-    return ("▇" * (eighths // 8) + _EIGHTHS[eighths % 8]).ljust(width), ink
+    eighths = max(int(share > 0), round(min(1.0, share) * width * 8)) if width > 0 else 0
+    if eighths < 8:
+        return _EIGHTHS[eighths].ljust(width), ink
+    whole, half = divmod(round(eighths / 4), 2)  # a tip of eighths would stand above its bar
+    return ("▇" * whole + "▖" * half).ljust(width), ink
 
 
 def chance_bars(
