@@ -14,7 +14,7 @@ _COLOURS = dict(zip(_NAMES, _USUAL, strict=True))
 _COLOURS |= {f"bright{name}": value for name, value in zip(_NAMES, _BRIGHT, strict=True)}
 # Terminals draw these themselves, so that they join up: (left, top, right, bottom) of a cell.
 _BLOCKS = {glyph: (0, 0, (8 - i) / 8, 1) for i, glyph in enumerate("█▉▊▋▌▍▎▏")}
-_BLOCKS |= {"▀": (0, 0, 1, 0.5), "▇": (0, 1 / 8, 1, 1), "▖": (0, 0.5, 0.5, 1)}
+_BLOCKS |= {"▀": (0, 0, 1, 0.5), "▇": (0, 1 / 8, 1, 1)}
 _BRAILLE_DOTS = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]
 
 

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
 from tinylm_tui.core.errors import UserError
@@ -77,6 +78,11 @@ class Jobs:
             return self._ask(slot, key, work, stale=False, wait=False)
         except PendingError:
             return None
+
+    def start(self, slot: Hashable, work: Callable[[], None]) -> None:
+        """Do something once. Any error will be met again by whoever needs its results."""
+        with suppress(UserError):
+            self.peek(slot, None, work)
 
     def _ask(
         self, slot: Hashable, key: object, work: Callable[[], T], *, stale: bool, wait: bool

@@ -23,6 +23,8 @@ class Limits:
     parameters: int = MOST_PARAMETERS
     pasted_characters: int = 8_000_000
     frame_seconds: float = FRAME_SECONDS
+    tokens_ahead: int = 5_000_000
+    """For more data than this, nothing is worked out until it is asked for."""
 
 
 class Workspace:
@@ -147,19 +149,25 @@ class Workspace:
     def track(self, model: str) -> Track:
         """The model's run, begun at step 0 if there is none yet."""
         if model not in self.tracks:
-            names = self.names
-            self.begin(self.jobs.get(("recipe", model), None, lambda: choose_recipe(model, names)))
+            self.begin(self.usual_recipe(model))
         return self.tracks[model]
 
-    def begin(self, recipe: Recipe) -> None:
-        """Put an untrained network in the place of the model's run."""
+    def usual_recipe(self, model: str) -> Recipe:
+        names = self.names
+        return self.jobs.get(("recipe", model), None, lambda: choose_recipe(model, names))
+
+    def fresh_track(self, recipe: Recipe) -> Track:
         names, seed, limit = self.names, self.seed, self.limits.parameters
         fresh = self.jobs.get(
             ("untrained", recipe.model),
             (recipe, seed),
             lambda: Track.starting_at(untrained(recipe, names, seed, limit), names),
         )
-        self.adopt(Track(fresh.snapshot, fresh.frames, fresh.goal))
+        return Track(fresh.snapshot, fresh.frames, fresh.goal)
+
+    def begin(self, recipe: Recipe) -> None:
+        """Put an untrained network in the place of the model's run."""
+        self.adopt(self.fresh_track(recipe))
 
     def adopt(self, track: Track) -> None:
         model = track.snapshot.recipe.model

@@ -86,7 +86,7 @@ def open_screen(terminal, number):
 def keys_on_every_screen(label, *arguments):
     with Terminal(*arguments, size=SIZE) as terminal:
         terminal.wait_for("Pieces")
-        terminal.settle(1)
+        terminal.listen(2)  # as long as it takes to read the first screen's sentence
         switches = {number: open_screen(terminal, number) for number in "2345671"}
         times = {}
         for number, keys in KEYS.items():
@@ -152,7 +152,7 @@ def watching():
             terminal.send(keys + "s")
             terminal.wait_for("step 1/")
             terminal.send("f")
-            took = until_bytes(terminal, b"more")
+            took = until_bytes(terminal, b"train more")
         report(f"{model}, speed kept with the app watching", alone / took * 100, "%", least=80)
 
 

@@ -50,7 +50,7 @@ def our_words_a_second(text, model, count, length):
         batches = Sampler(model).stream(start.ids, 1, count, length)
         written[:] = [" ".join(start.spell(text, s)) for batch in batches for s in batch]
 
-    return 1 / seconds(write, 3) * sum(line.count(" ") - 1 for line in written)
+    return 1 / seconds(write, 9) * sum(line.count(" ") - 1 for line in written)
 
 
 def their_words_a_second(model, total):
@@ -62,7 +62,7 @@ def their_words_a_second(model, total):
         while left > 0:
             left -= model.make_sentence(test_output=False).count(" ") + 1
 
-    return total / seconds(write, 3)
+    return total / seconds(write, 9)
 
 
 def run(inputs):
@@ -72,7 +72,7 @@ def run(inputs):
             ("200 merges, over tokenizers", our_merges, their_merges, 2),
             ("word model, over markovify", our_model, their_model, 3),
         ):
-            mine, peer = (seconds(lambda f=f, p=path: f(p), 3) for f in (ours, theirs))
+            mine, peer = (seconds(lambda f=f, p=path: f(p), 5) for f in (ours, theirs))
             report(
                 f"{label}: {what}",
                 peer / mine,

@@ -45,7 +45,7 @@ def run(inputs):
             listen_to_all(guests, 0.05)
         family = psutil.Process(server.process.pid).children(recursive=True)
         memory = sum(process.memory_full_info().pss for process in family) / GUESTS / 1e6
-        listen_to_all(guests, 120, all_saw(b"more"))
+        listen_to_all(guests, 120, all_saw(b"train more"))
         report("all runs finished, within", time.perf_counter() - began, "s")
         report("guests dropped", sum(guest.process.poll() is not None for guest in guests), most=0)
         detail = f"median {median(times):.0f} ms, {len(times)} keys"

@@ -4,6 +4,7 @@ import pytest
 
 from tests.samples import PUPILS, SHORT_TEXT
 from tests.ui.harness import prose, visit
+from tinylm_tui.ui.ahead import work_ahead
 from tinylm_tui.ui.deck import SCREENS
 
 
@@ -93,7 +94,7 @@ async def test_sizes_can_be_set_and_bad_ones_are_refused():
 async def test_a_short_list_is_memorised_on_screen(short_list):
     async with visit("\n".join(short_list), screen="attention") as app:
         assert "has not learned" in app.look()
-        assert "your transformer, step 200" in await app.press("space", trained=True)
+        assert "transformer at step 200" in await app.press("space", trained=True)
         assert "It is memorising" in await app.press("4", "m")
         assert "transformer-best" in await app.press("7")
 
@@ -165,3 +166,13 @@ async def test_the_palette_knows_the_screen_and_both_themes():
         assert app.desk.theme.name == "light"
         assert "seed 77" in await app.hurry("#", "7", "7", "enter")
         assert "To quit" in await app.hurry("3", "q")
+
+
+async def test_once_it_has_worked_ahead_no_screen_opens_on_a_wait(monkeypatch):
+    async with visit() as app:
+        work_ahead(app.workspace)
+        await app.settled()
+        for name in ("Counts", "untrained"):
+            monkeypatch.delattr(f"tinylm_tui.workspace.{name}")  # so that new work would fail
+        assert "Which letter comes next" in await app.hurry("2")
+        assert "Map of letters" in await app.hurry("4")

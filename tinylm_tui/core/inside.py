@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from tinylm_tui.core.arrays import Floats
 from tinylm_tui.core.names import Names
 from tinylm_tui.core.networks.layers import cross_entropy, cross_entropy_backward, softmax
@@ -9,6 +11,7 @@ from tinylm_tui.core.networks.three_letter import ThreeLetter
 from tinylm_tui.core.networks.window import WindowNetwork
 from tinylm_tui.core.snapshot import Snapshot
 from tinylm_tui.core.training import Run, random_for
+from tinylm_tui.core.vocabulary import BOUNDARY
 
 
 class Inside(NamedTuple):
@@ -26,7 +29,7 @@ class Inside(NamedTuple):
 def look_inside(snapshot: Snapshot, names: Names, example: int) -> Inside | None:
     """Follow one example of the very batch that the next step will learn from.
 
-    A step cannot please every example. Those that it helps come first.
+    A step cannot please every example. Those that it helps come first, whole windows foremost.
     """
     network = snapshot.network
     if not isinstance(network, WindowNetwork):
@@ -39,7 +42,7 @@ def look_inside(snapshot: Snapshot, names: Names, example: int) -> Inside | None
     stepped = run.network
     assert isinstance(stepped, WindowNetwork)
     before, after = (cross_entropy(n.forward(windows), targets) for n in (network, stepped))
-    chosen = (after >= before).argsort(kind="stable")[[example % len(targets)]]
+    chosen = np.lexsort((windows[0] == BOUNDARY, after >= before))[[example % len(targets)]]
     window, target = windows[:, chosen], targets[chosen]
 
     logits = network.forward(window)

@@ -1,10 +1,12 @@
-"""Two hints to the C allocator, which decides most of what NumPy's temporary arrays cost."""
+"""Hints to the C allocator, which decides most of what NumPy's temporary arrays cost."""
 
 import ctypes
 from contextlib import suppress
 from functools import cache
 
 import numpy as np
+
+_M_ARENA_MAX = -8  # from malloc.h
 
 
 @cache
@@ -19,3 +21,9 @@ def keep_freed_memory() -> None:
 def return_freed_memory() -> None:
     with suppress(AttributeError):  # only glibc has this, and only it needs it
         ctypes.CDLL(None).malloc_trim(0)
+
+
+def share_one_heap() -> None:
+    """Otherwise each thread keeps what it has freed to itself."""
+    with suppress(AttributeError):
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

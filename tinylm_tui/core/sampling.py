@@ -69,9 +69,12 @@ class Sampler:
             self._dice.clear()
             self._sides = 0
         for context, (tokens, chances) in zip(contexts, self.odds(contexts), strict=True):
-            marks = _running_total(self.dials.reshape(chances)[:-1]).data if len(tokens) > 1 else ()
-            self._dice[context] = (tokens.data, marks)
-            self._sides += len(tokens) + 32
+            if (sides := len(tokens)) > 1:
+                marks = _running_total(self.dials.reshape(chances)[:-1])
+                self._dice[context] = tokens.data, marks.data
+            else:  # most contexts of words leave no choice
+                self._dice[context] = tuple(tokens.tolist()), ()
+            self._sides += sides + 32
 
     def write_one(self, sample: Sample, numbers: Iterable[float]) -> Iterator[Context]:
         """Write one sample, pausing to name each context whose die has yet to be made."""

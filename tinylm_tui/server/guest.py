@@ -13,7 +13,9 @@ from tinylm_tui.files import access
 from tinylm_tui.ui.session import Opening, run_session
 from tinylm_tui.workspace import Limits
 
-GUEST_LIMITS = Limits(parameters=1_000_000, pasted_characters=1_200_000, frame_seconds=1 / 6)
+GUEST_LIMITS = Limits(
+    parameters=1_000_000, pasted_characters=1_200_000, frame_seconds=1 / 6, tokens_ahead=0
+)
 _MEMORY = 768 << 20
 
 

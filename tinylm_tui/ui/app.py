@@ -16,6 +16,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from tinylm_tui.files import access
+from tinylm_tui.ui.ahead import work_ahead
 from tinylm_tui.ui.controls import Controls
 from tinylm_tui.ui.desk import Desk
 from tinylm_tui.ui.session import Opening
@@ -77,6 +78,7 @@ class TinyLM(App[None], inherit_bindings=False):
 
     def compose(self) -> ComposeResult:
         self._events = asyncio.get_running_loop()
+        self._events.call_later(0.2, work_ahead, self.desk.workspace)  # after the first screen
         yield self.canvas
 
     def on_unmount(self) -> None:

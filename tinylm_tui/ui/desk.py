@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Protocol
 from tinylm_tui.core.errors import UserError
 from tinylm_tui.files.reading import LoadedNames, LoadedText
 from tinylm_tui.jobs import PendingError
+from tinylm_tui.ui.ahead import work_ahead
 from tinylm_tui.ui.deck import SCREENS, TEXT_SCREENS, Deck
 from tinylm_tui.ui.dialogs.base import Dialog, Hints
 from tinylm_tui.ui.theme import Theme
@@ -90,6 +91,7 @@ class Desk:
         if self.guide:
             self.guide.rebuild()
         self.tell(loaded.account)
+        work_ahead(self.workspace)
 
     def do(self, action: Callable[[], None], *, urgent: bool = False) -> None:
         """Actions keep their order: one that must wait for a job holds back those after it.

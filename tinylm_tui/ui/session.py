@@ -8,6 +8,7 @@ import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
+from tinylm_tui.core.memory import share_one_heap
 from tinylm_tui.workspace import Limits, Workspace
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ def run_session(opening: Opening, encoding: str) -> NoReturn:
     from tinylm_tui.ui.app import TinyLM
     from tinylm_tui.ui.terminal.abilities import guess
 
+    share_one_heap()
     app = TinyLM(opening, guess(os.environ, encoding, opening.color, opening.ascii))
     sys.setswitchinterval(0.0005)  # a job hands the interpreter back to the keys this quickly
     gc.freeze()  # what exists by now is never garbage, so no key should wait for it to be checked

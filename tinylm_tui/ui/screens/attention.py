@@ -20,7 +20,7 @@ from tinylm_tui.ui.widgets import frame
 from tinylm_tui.ui.widgets.cells import Row, Rows, dim, say, spread, strong
 
 _LONGEST_NAME = 60
-_COMPARED = ("counts-1", "counts-3", "kneser-ney-4")
+COMPARED = ("counts-1", "counts-3", "kneser-ney-4")
 
 
 class AttentionScreen(TypingLesson[AttentionSettings]):
@@ -47,7 +47,7 @@ class AttentionScreen(TypingLesson[AttentionSettings]):
         workspace, name = self.workspace, normalise(self._name)
         source, transformer = self._transformer()
         networks = {source or "untrained": transformer} | workspace.networks()
-        compared = tuple(COUNTING_MODELS) if self.settings.every_model else _COMPARED
+        compared = tuple(COUNTING_MODELS) if self.settings.every_model else COMPARED
 
         def work() -> Reading:
             counting: dict[str, LanguageModel] = {name: workspace.model(name) for name in compared}
@@ -91,7 +91,7 @@ class AttentionScreen(TypingLesson[AttentionSettings]):
         source, _ = self._transformer()
         which = f"{source or 'untrained'} transformer"
         if source == "transformer":
-            which = f"your transformer, step {self.workspace.tracks[source].snapshot.step:,}"
+            which = f"transformer at step {self.workspace.tracks[source].snapshot.step:,}"
         name = self.editor.row(width - 45) if self.editor else [(self._name, "bold text")]
         top = spread(
             [strong(" name › ") if self.editor else dim(" name "), *name], [dim(f"{which} ")], width

@@ -3,7 +3,7 @@
 from tinylm_tui.core.names import Split
 from tinylm_tui.core.scoreboard import READY_MADE, Score
 from tinylm_tui.display import nats, plural
-from tinylm_tui.ui.widgets.bars import bar
+from tinylm_tui.ui.widgets.bars import solid_bar
 from tinylm_tui.ui.widgets.cells import (
     CHOSEN,
     Row,
@@ -81,9 +81,9 @@ def scores_view(
                 dim(f"{score.parameters:>10,}  "),
                 (_figure(score.train_loss), "text"),
             ]
-            row += [bar(score.train_loss / full, room, "ramp5"), gap(2)]
+            row += [solid_bar(score.train_loss / full, room, "ramp5"), gap(2)]
             row += [(_figure(score.held_out_loss), "bold accent" if best else "bold text")]
-            row += [bar((score.held_out_loss or 0) / full, room, "accent" if best else "bar")]
+            row += [solid_bar((score.held_out_loss or 0) / full, room, "accent" if best else "bar")]
             row += [strong(" ★" * best)]
         else:
             row.append(

@@ -8,13 +8,16 @@ from tinylm_tui.ui.widgets.cells import CHOSEN, Row, Rows, Run, dim, gap, sized,
 _EIGHTHS = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"]
 
 
-def bar(share: float, width: int, ink: str = "bar") -> Run:
-    """Anything above zero shows at least a sliver. Bars stop just short of the row above."""
+def solid_bar(share: float, width: int, ink: str = "bar") -> Run:
+    """True to an eighth of a cell. Anything above zero shows at least a sliver."""
     eighths = max(int(share > 0), round(min(1.0, share) * width * 8)) if width > 0 else 0
-    if eighths < 8:
-        return _EIGHTHS[eighths].ljust(width), ink
-    whole, half = divmod(round(eighths / 4), 2)  # a tip of eighths would stand above its bar
-    return ("▇" * whole + "▖" * half).ljust(width), ink
+    return ("█" * (eighths // 8) + _EIGHTHS[eighths % 8]).ljust(width), ink
+
+
+def bar(share: float, width: int, ink: str = "bar") -> Run:
+    """Stops just short of the row above. That shape comes only in whole cells."""
+    cells = min(1.0, share) * width
+    return solid_bar(share, width, ink) if cells < 1 else (("▇" * round(cells)).ljust(width), ink)
 
 
 def chance_bars(
