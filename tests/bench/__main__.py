@@ -9,7 +9,7 @@ from pathlib import Path
 from tests.bench.inputs import Inputs
 
 PARTS = ("training", "counting", "commands", "app", "room")
-EXTRAS = ("long", "soak")  # minutes each, so only on request
+EXTRAS = ("long", "other_lists", "soak")  # minutes each, so only on request
 
 if unknown := set(sys.argv[1:]) - {*PARTS, *EXTRAS}:
     sys.exit(f"Unknown: {', '.join(unknown)}. Choose from: {', '.join(PARTS + EXTRAS)}.")

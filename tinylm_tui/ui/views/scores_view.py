@@ -14,6 +14,7 @@ from tinylm_tui.ui.widgets.cells import (
     say,
     sized,
     strong,
+    width_of,
     window,
     wrap,
 )
@@ -94,7 +95,9 @@ def scores_view(
                 )
             )
         about = [gap(margin + 14), ("It " + _about(name), "dim")] if width >= 110 else []
-        rows += [row, *[about] * (lines >= 2 * len(names))]
+        bars = [run if run[0][:1] == "█" else gap(width_of(run[0])) for run in row]
+        each = lines // len(names)  # spare lines go to a description, a gap, and thicker bars
+        rows += [row, *[bars] * (each >= 4), *[about] * (each >= 2), *[[]] * (each >= 3)]
     if len(rows) < lines and not {"three-letter", "transformer", "one-letter"} & set(names):
         rows.append([dim("  Networks that you train on screen 4 join this table.")])
     note = f"{len(split.training):,} training" + (
