@@ -146,14 +146,19 @@ def watching():
         report("Train, frames a second", frames / (time.perf_counter() - began), least=10)
 
     for model, keys in (("three-letter", ""), ("transformer", "m")):
-        alone = train("--model", model)[-1]["seconds"]
-        with Terminal("--screen", "train", size=SIZE) as terminal:
-            terminal.wait_for("paused")
-            terminal.send(keys + "s")
-            terminal.wait_for("step 1/")
-            terminal.send("f")
-            took = until_bytes(terminal, b"train more")
+        pairs = [(train("--model", model)[-1]["seconds"], watched_run(keys)) for _ in range(3)]
+        alone, took = map(min, zip(*pairs, strict=True))
         report(f"{model}, speed kept with the app watching", alone / took * 100, "%", least=80)
+
+
+def watched_run(keys):
+    with Terminal("--screen", "train", size=SIZE) as terminal:
+        terminal.wait_for("paused")
+        terminal.send(keys + "s")
+        terminal.wait_for("step 1/")
+        terminal.listen(1)
+        terminal.send("f")
+        return until_bytes(terminal, b"train more")
 
 
 def on_a_slow_link():

@@ -114,4 +114,4 @@ def run(inputs):
             for sample in batch:
                 names.vocabulary.decode(sample.tokens)
 
-    report("100,000 names", seconds(write, 3), "s", most=1)
+    report("100,000 names", seconds(write, 5), "s", most=1)

@@ -119,3 +119,9 @@ def test_the_reference_held_out_losses(makemore):
     losses = [loss(Counts(training, n, add_one=True), held_out) for n in (1, 2, 3, 4)]
     np.testing.assert_allclose(losses, [2.4711, 2.2538, 2.2073, 2.3676], atol=0.001)
     assert loss(KneserNey(training, 4), held_out) == pytest.approx(2.03, abs=0.01)
+
+
+@pytest.mark.parametrize("tokens", [1, 2, 5, 7, 100])
+def test_parts_hold_every_item_once(tokens):
+    names = names_of("a", "abcdefgh", "bc", "c", "defg")
+    assert [item for part in names.parts(tokens) for item in part] == list(names)

@@ -42,6 +42,7 @@ def table(template, header=""):
         (table("{n},{name}\n", "id,pupil\n"), "a.csv", {"column": "2"}),
         (table("{name},x\n", "Pupil,Group\n"), "a.csv", {"column": "PUPIL"}),
         (table("{name},x\n", "First name,Group\n"), "a.csv", {"column": "1"}),
+        (table("{name},{n}\n", "Name,Books\n") + "Total,28\n", "a.csv", {}),
         (f"\nName \n{LINES}", "pasted text", {}),
         (table("{name};x\n", "Prénom;Classe\n"), "a.csv", {"column": "1"}),
         (table("{name}, {n}, New York\n", "Name, Age, Home town\n"), "a.txt", {}),

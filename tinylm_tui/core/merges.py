@@ -27,13 +27,13 @@ class _Pairs:
     """
 
     def __init__(self, text: Text, base: int) -> None:
-        words = text.vocabulary.symbols
-        codes = code_points(f" {' '.join(words)} ")
+        codes = code_points(f" {' '.join(text.vocabulary.symbols)} ")
         table = np.full(int(codes.max()) + 1, _GAP)
         table[code_points("".join(text.letters.symbols))] = np.arange(len(text.letters))
         self.base = base
         self.pieces = table[codes]
-        self.weights = np.append(0, np.repeat(text.frequencies, [len(w) + 1 for w in words]))
+        lengths = np.diff(np.flatnonzero(codes == ord(" ")))
+        self.weights = np.append(0, np.repeat(text.frequencies, lengths)).astype(float)
         self.after = np.arange(1, len(codes) + 1)
         self.before = np.arange(-1, len(codes) - 1)
         # Different pairs are numbered as they appear. Number 0 stands for no pair.
@@ -53,7 +53,7 @@ class _Pairs:
         self.counts = np.append(self.counts, np.bincount(numbers, self.weights[places]))
 
     def _forget(self, places: Ints) -> None:
-        np.subtract.at(self.counts, self.pair_at[places], self.weights[places].astype(float))
+        np.subtract.at(self.counts, self.pair_at[places], self.weights[places])
         self.pair_at[places] = 0
 
     def commonest(self) -> int | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -74,6 +75,13 @@ class Items:
         """These items if they are few enough, or else an evenly spread part of them."""
         stride = -(-self.tokens // most_tokens)
         return self if stride == 1 else self.select(np.arange(len(self)) % stride == 0)
+
+    def parts(self, tokens: int) -> Iterator[Items]:
+        """All the items, in groups of about so many tokens."""
+        firsts = self.edges.searchsorted(np.arange(0, self.tokens, tokens))
+        for first, last in pairwise([*self.edges[firsts], self.tokens]):
+            if first < last:
+                yield Items(self.vocabulary, self.ids[first : last + 1])
 
     def holding(self, first: int, second: int, most: int) -> list[str]:
         """The first few different items in which `second` follows `first`."""

@@ -29,9 +29,11 @@ class Score(NamedTuple):
 
 
 def score(model: LanguageModel, split: Split) -> Score:
-    training, held_out = split
+    def on(items: Items) -> float:  # a part at a time, so that a long list takes little memory
+        return sum(loss(model, part) * part.tokens for part in items.parts(40_000)) / items.tokens
+
     return Score(
-        model.parameters, loss(model, training), loss(model, held_out) if held_out else None
+        model.parameters, on(split.training), on(split.held_out) if split.held_out else None
     )
 
 

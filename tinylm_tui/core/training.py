@@ -51,7 +51,7 @@ class Run:
         self._names = names
         self._watched = watched(names, self.recipe.model)
         one_reading = names.split.training.tokens // self.recipe.batch
-        self._check_every = max(5, min(self.recipe.steps // 10, one_reading))
+        self._check_every = max(5, min(self.recipe.steps // 5, one_reading))
         self._restore(snapshot)
 
     def _restore(self, snapshot: Snapshot) -> None:

@@ -21,7 +21,8 @@ def unaccented(symbol: str) -> str:
 
 def alphabetical(symbols: Iterable[str]) -> list[str]:
     """Dictionary order, where é sits beside e, and the same on every computer."""
-    return sorted(sorted(symbols), key=unaccented)
+    ordered = sorted(symbols)
+    return ordered if "".join(ordered).isascii() else sorted(ordered, key=unaccented)
 
 
 def check_letter_count(count: int) -> None:

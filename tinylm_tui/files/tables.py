@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 from tinylm_tui.core.errors import UserError
 from tinylm_tui.core.spelling import normalise
@@ -101,6 +101,17 @@ def _choose(first: Row, used: list[int], column: str | None) -> int:
     )
 
 
+def _without_total(rows: Iterable[Row], notes: list[str]) -> Iterator[Row]:
+    """A spreadsheet often ends in a row of sums."""
+    for row, following in pairwise(chain(rows, [[]])):
+        if not following:
+            label, *sums = filter(None, row)
+            if label.rstrip("s:") in ("total", "grand total", "sum") and sums:
+                notes.append(f'skipped the last row, "{label}"')
+                return
+        yield row
+
+
 def read_column(
     lines: Iterable[str], delimiter: str, column: str | None, no_heading: bool, notes: list[str]
 ) -> Iterator[str]:
@@ -125,7 +136,7 @@ def read_column(
     else:
         notes.append(f'column {place + 1}, with no heading: "{first[place]}" is the first item')
         body = chain([first], rest, rows)
-    for row in body:
+    for row in _without_total(body, notes):
         if len(used) == 1 and any(row[place + 1 :]):
             raise UserError(
                 f'"{row[place]}" has more cells after it than the rows above; see --lines'

@@ -15,7 +15,7 @@ from tinylm_tui.trainer.pace import steps_per_second
 from tinylm_tui.trainer.process import TrainerDiedError, TrainerProcess
 
 FRAME_SECONDS = 1 / 12
-_MOST_FRAMES = 600
+_MOST_FRAMES = 400
 
 
 @dataclass(eq=False)

@@ -1,5 +1,6 @@
 """The pipe to the training process."""
 
+import fcntl
 import os
 import pickle
 import subprocess
@@ -25,6 +26,9 @@ class TrainerProcess:
             env=os.environ | dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"), "1"),
             start_new_session=True,
         )
+        if sys.platform == "linux" and self._child.stdout:
+            with suppress(OSError):  # through the usual 64 kB, a report holds the trainer up
+                fcntl.fcntl(self._child.stdout, fcntl.F_SETPIPE_SZ, 1 << 20)
 
     def exchange(self, request: Request) -> Report:
         """Blocks until the report comes, so call it from a thread."""

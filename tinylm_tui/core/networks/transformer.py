@@ -175,7 +175,7 @@ class Transformer(Network):
 
     def _in_parts(self, lengths: Ints) -> Iterator[Ints]:
         """Item numbers, in groups small enough to stay in the processor's cache."""
-        tokens = min(1000, SCORES_AT_ONCE // len(self.vocabulary))
+        tokens = min(400, SCORES_AT_ONCE // len(self.vocabulary))
         _, firsts = np.unique(lengths.cumsum() // tokens, return_index=True)
         yield from np.split(np.arange(len(lengths)), firsts[1:])
 

@@ -52,7 +52,7 @@ def _switch(old: Pen, new: Pen) -> tuple[str, Pen]:
     return f"\x1b[{';'.join(changes)}m" if changes else "", result
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=512)  # about a kilobyte each
 def _cells(text: str, style: Style | None) -> list[tuple[str, Pen]] | None:
     """None for text with wide letters or marks, which cannot be taken a cell at a time."""
     if not text.isascii() and any(width(character) != 1 for character in set(text)):

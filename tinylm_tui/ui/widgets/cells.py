@@ -16,7 +16,7 @@ SHADES = 13
 """Steps in a ramp of colour: `ramp0` to `ramp12`."""
 CHOSEN = "bold reverse accent"
 
-width_of = lru_cache(maxsize=8192)(display.width)
+width_of = lru_cache(maxsize=2048)(display.width)
 
 
 def say(*parts: str | Run) -> Row:
