@@ -1,8 +1,10 @@
 import asyncio
+import pickle
 
 import psutil
 import pytest
 
+from tests.samples import names_of
 from tests.terminal import all_gone
 from tinylm_tui.core.snapshot import choose_recipe, untrained
 from tinylm_tui.core.training import Run
@@ -63,3 +65,21 @@ def test_the_steady_pace_starts_slowly_and_takes_half_a_minute(steps):
     seconds = [1 / steps_per_second("steady", step, steps) for step in range(steps)]
     assert sum(seconds) == pytest.approx(30, abs=1)
     assert sum(seconds[:300]) > 6
+
+
+class Meddler:
+    """Fills a cached property in the middle of being pickled, as another thread might."""
+
+    def __init__(self, owner, name):
+        self.owner, self.name = owner, name
+
+    def __reduce__(self):
+        getattr(self.owner, self.name)
+        return str, ()
+
+
+def test_a_list_can_be_sent_while_a_job_is_using_it():
+    names = names_of("ab", "ba")
+    names.meddler, names.later = Meddler(names, "lengths"), 1
+    names.vocabulary.meddler, names.vocabulary.later = Meddler(names.vocabulary, "ids"), 1
+    assert list(pickle.loads(pickle.dumps(names))) == ["ab", "ba"]

@@ -53,6 +53,7 @@ async def test_random_keys(data, tmp_path, monkeypatch):
 async def walk(data, seed, presses, abilities):
     chance = random.Random(seed)
     async with visit(*DATA[data], abilities=abilities) as app:
+        app.app.end = lambda: None  # the walk can choose Quit from the palette
         await app.hurry("4", "space")
         for press in range(presses):
             if press % 100 == 0:  # timing steers the walk, so make sure that it gets everywhere

@@ -40,6 +40,9 @@ class Items:
         ids = [BOUNDARY, *(token for item in items for token in (*item, BOUNDARY))]
         return cls(vocabulary, np.array(ids))
 
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self).copy()  # another thread may cache a property while this is pickled
+
     def __len__(self) -> int:
         return len(self.edges) - 1
 

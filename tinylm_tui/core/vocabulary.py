@@ -43,6 +43,9 @@ class Vocabulary:
         self.unknown = len(self.symbols)
         """The id for anything off the menu. No model has seen it."""
 
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self).copy()  # another thread may cache `ids` while this is pickled
+
     def __len__(self) -> int:
         return len(self.symbols)
 
