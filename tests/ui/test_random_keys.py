@@ -2,11 +2,13 @@
 
 import asyncio
 import random
+import time
 
 import pytest
 
 from tests.samples import HOSTILE, PUPILS, SHORT_TEXT, han_names
 from tests.ui.harness import visit
+from tinylm_tui import jobs
 from tinylm_tui.ui.deck import SCREENS
 from tinylm_tui.ui.terminal.abilities import Abilities
 
@@ -48,6 +50,26 @@ async def test_random_keys(data, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     seed = list(DATA).index(data)
     await walk(data, seed, 700, Abilities("16", ascii=True) if seed % 3 == 1 else Abilities())
+
+
+@pytest.fixture
+def slow_jobs(monkeypatch):
+    """As on large data or a busy host, screens must draw with old answers or with none."""
+    work_out = jobs._work_out
+    monkeypatch.setattr(jobs, "_PATIENCE", 0)
+    monkeypatch.setattr(jobs, "_work_out", lambda *job: time.sleep(0.01) or work_out(*job))
+
+
+@pytest.mark.parametrize("data", ["bundled", "pupils"])
+async def test_random_keys_that_outrun_the_jobs(data, slow_jobs, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    await walk(data, 10, 700, Abilities())
+
+
+async def test_the_cursor_can_outrun_the_names_shown_beside_it(slow_jobs):
+    async with visit("ab", screen="counts") as app:
+        assert "ab" in await app.hurry(".")
+        assert "No name has" in await app.hurry("left")
 
 
 async def walk(data, seed, presses, abilities):

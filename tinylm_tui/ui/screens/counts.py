@@ -8,7 +8,7 @@ import numpy as np
 from tinylm_tui.core.arrays import Ints
 from tinylm_tui.core.counts import Counts
 from tinylm_tui.core.model import ranked
-from tinylm_tui.core.names import Items
+from tinylm_tui.core.names import Items, Names
 from tinylm_tui.core.showcase import chosen_pair
 from tinylm_tui.core.spelling import normalise
 from tinylm_tui.core.vocabulary import BOUNDARY
@@ -172,13 +172,12 @@ class CountsScreen(Lesson[CountsSettings]):
 
         names = self.workspace.names
         holders = self.workspace.jobs.latest(
-            "holders", (row, column), lambda: names.holding(row, column, 16)
+            "holders", (row, column), lambda: _holders(names, row, column)
         )
-        pair = names.vocabulary.decode([row, column])
         facts = [
             cells.spread([dim("count")], [strong(f"{raw[column]:,}")], width - 4),
             cells.spread([dim("chance")], [strong(percent(chances[column]))], width - 4),
-            *(_marked(name, pair, at_end=column == BOUNDARY) for name in holders),
+            *holders,
             *([] if holders else wrap([dim("No name has this pair.")], width - 4)),
         ]
         return [
@@ -239,6 +238,9 @@ class CountsScreen(Lesson[CountsSettings]):
         self.settings.column = None
 
 
-def _marked(name: str, pair: str, *, at_end: bool) -> Row:
-    before, found, rest = name.rpartition(pair) if at_end else name.partition(pair or name)
-    return say(before, (found, "underline accent"), rest)
+def _holders(names: Names, row: int, column: int) -> Rows:
+    """Names with the pair marked. They may still be showing when the cursor has moved on."""
+    pair = names.vocabulary.decode([row, column])
+    split = str.rpartition if column == BOUNDARY else str.partition
+    parts = (split(name, pair) for name in names.holding(row, column, 16))
+    return [say(before, (found, "underline accent"), rest) for before, found, rest in parts]
