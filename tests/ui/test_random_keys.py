@@ -73,7 +73,7 @@ async def test_the_cursor_can_outrun_the_names_shown_beside_it(slow_jobs):
 
 
 async def walk(data, seed, presses, abilities):
-    chance = random.Random(seed)
+    chance, screens, dialogs = random.Random(seed), set(), set()
     async with visit(*DATA[data], abilities=abilities) as app:
         app.app.end = lambda: None  # the walk can choose Quit from the palette
         await app.hurry("4", "space")
@@ -81,7 +81,9 @@ async def walk(data, seed, presses, abilities):
             if press % 100 == 0:  # timing steers the walk, so make sure that it gets everywhere
                 app.desk.deck.show(SCREENS[press // 100 % len(SCREENS)])
                 app.desk.dialog = None
+                screens.add(app.desk.deck.screen)
                 app.app.controls.press(DIALOGS[press // 100 % len(DIALOGS)])
+            dialogs.add(type(app.desk.dialog).__name__)
             if (luck := chance.random()) < 0.01:
                 await app.pilot.resize_terminal(*chance.choice(SIZES))
             elif luck < 0.02:
@@ -96,3 +98,5 @@ async def walk(data, seed, presses, abilities):
             app.look()
             await asyncio.sleep(0.001)
         assert app.app.is_running
+    assert screens == set(SCREENS)
+    assert {"Pager", "Picker"} <= dialogs

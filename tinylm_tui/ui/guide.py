@@ -98,6 +98,8 @@ class Guide:
 
     def prepare(self) -> None:
         """Bring the scene's networks to their steps, one after another. Call until it is done."""
+        if not self.preparing:
+            return
         scene = self.scene
         wanted = scene.trained
         if scene.screen == "train":
@@ -105,7 +107,7 @@ class Guide:
         try:
             if scene.settings.get("model") == READY_MADE and not self.deck.workspace.ready_made():
                 raise UserError("The ready-made transformer knows only the bundled names.")
-            if self.preparing and all(self._arrive(*entry) for entry in wanted.items()):
+            if all(self._arrive(*entry) for entry in wanted.items()):
                 self._tracks = {m: replace(t) for m, t in self.deck.workspace.tracks.items()}
                 if scene.screen == "train":  # its map has been turning meanwhile
                     self.deck.lesson_for(scene.screen).prepare()

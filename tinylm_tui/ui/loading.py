@@ -112,6 +112,18 @@ class Loader:
         self._current, self.progress = order, 0.0
         threading.Thread(target=work, daemon=True).start()
 
+    def _use_column(self, retry: Callable[..., None], first_row: list[str], number: int) -> None:
+        """Read one column, asking first if its top cell could be a heading or an item."""
+        cell, by_number = first_row[number - 1], partial(retry, column=str(number))
+        could_name_it = cell and not cell.isdecimal() and first_row.count(cell) == 1
+        if says_name(first_row) or not could_name_it:
+            return by_number()
+        answers = [
+            Choice("An item: keep it", partial(by_number, no_heading=True)),
+            Choice("A heading: leave it out", partial(retry, column=cell)),
+        ]
+        return self._host.open(Picker(f'What is "{cell[:24]}"?', answers))
+
     def _finish(self, order: _Order, outcome: Loaded | UserError) -> None:
         if self._current is not order:
             return
@@ -122,20 +134,9 @@ class Loader:
 
         whole_lines = Choice("Take each whole line as an item", partial(retry, lines=True))
         if isinstance(outcome, ColumnError):
-
-            def chosen(number: int, cell: str) -> None:
-                by_number = partial(retry, column=str(number))
-                could_name_it = cell and not cell.isdecimal() and outcome.columns.count(cell) == 1
-                if says_name(outcome.columns) or not could_name_it:
-                    return by_number()
-                answers = [
-                    Choice("An item: keep it", partial(by_number, no_heading=True)),
-                    Choice("A heading: leave it out", partial(retry, column=cell)),
-                ]
-                return self._host.open(Picker(f'What is "{cell[:24]}"?', answers))
-
+            use = partial(self._use_column, retry, outcome.columns)
             columns = [
-                Choice(f"Column {number}: {cell}", partial(chosen, number, cell))
+                Choice(f"Column {number}: {cell}", partial(use, number))
                 for number, cell in enumerate(outcome.columns, 1)
             ]
             self._host.open(Picker("This is a table. Which column?", [*columns, whole_lines]))

@@ -76,16 +76,20 @@ def scores_view(
             (name, CHOSEN if name == chosen else "text"),
         ]
         row.append(gap(margin - len(name)))
+        bars: Row = []
         if score := scores[name]:
             best = score.held_out_loss == min(tested, default=-1)
             row += [
                 dim(f"{score.parameters:>10,}  "),
                 (_figure(score.train_loss), "text"),
             ]
-            row += [solid_bar(score.train_loss / full, room, "ramp5"), gap(2)]
+            bars = [
+                solid_bar(score.train_loss / full, room, "ramp5"),
+                solid_bar((score.held_out_loss or 0) / full, room, "accent" if best else "bar"),
+            ]
+            row += [bars[0], gap(2)]
             row += [(_figure(score.held_out_loss), "bold accent" if best else "bold text")]
-            row += [solid_bar((score.held_out_loss or 0) / full, room, "accent" if best else "bar")]
-            row += [strong(" ★" * best)]
+            row += [bars[1], strong(" ★" * best)]
         else:
             row.append(
                 dim(
@@ -95,9 +99,9 @@ def scores_view(
                 )
             )
         about = [gap(margin + 14), ("It " + _about(name), "dim")] if width >= 110 else []
-        bars = [run if run[0][:1] == "█" else gap(width_of(run[0])) for run in row]
+        thicker = [run if run in bars else gap(width_of(run[0])) for run in row]
         each = lines // len(names)  # spare lines go to a description, a gap, and thicker bars
-        rows += [row, *[bars] * (each >= 4), *[about] * (each >= 2), *[[]] * (each >= 3)]
+        rows += [row, *[thicker] * (each >= 4), *[about] * (each >= 2), *[[]] * (each >= 3)]
     if len(rows) < lines and not {"three-letter", "transformer", "one-letter"} & set(names):
         rows.append([dim("  Networks that you train on screen 4 join this table.")])
     note = f"{len(split.training):,} training" + (
