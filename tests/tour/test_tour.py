@@ -36,7 +36,8 @@ async def test_every_step_fits_and_is_the_same_forwards_and_backwards(data):
             )
             assert "╭" in screen
         for expected in reversed(forwards[:-1]):
-            assert await app.press("pageup") == expected
+            closed = re.sub("! answer: .*", "The answer has been shown.".ljust(79), expected)
+            assert await app.press("pageup") == closed
         assert await app.press("ctrl+g", *"fair test", "enter") in forwards
 
 
@@ -146,6 +147,7 @@ async def test_a_teacher_can_use_every_fact(tmp_path):
     steps = (
         STEP.format(screen=f.screen or "counts", say=f"Is ${name}.")
         + ('trained = { transformer = "ready" }\n' if f.screen == "attention" else "")
+        + ('set = { model = "one-letter" }\n' if name == "grid_likeness" else "")
         for name, f in FACTS.items()
     )
     async with visit("a", "a", tour=read_tour(tour_file(tmp_path, "".join(steps)))) as app:

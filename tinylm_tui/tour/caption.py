@@ -1,10 +1,26 @@
 """What the tour is saying just now."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from string import Template
 from typing import Literal, NamedTuple
 
+from tinylm_tui.tour.questions import Question
+
 Part = tuple[str, Literal["words", "fact", "waiting", "trouble"]]
+
+
+class Poll(NamedTuple):
+    """The answers to a step's question."""
+
+    question: Question
+    own: str
+    truth: str
+    """Empty until it is revealed."""
+    is_closed: bool
+    answered: int
+    """How many in the room have."""
+    room: Sequence[str] | None
+    """What they said, once that is to be shown."""
 
 
 class Caption(NamedTuple):
@@ -13,6 +29,7 @@ class Caption(NamedTuple):
     title: str
     asking: bool
     parts: list[Part]
+    poll: Poll | None
 
 
 def filled_in(template: str, facts: Mapping[str, str]) -> list[Part]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tinylm_tui.display import large, nats, percent, plural, roll_figure
 from tinylm_tui.lessons import words
 from tinylm_tui.lessons.scoreboard import versus
+from tinylm_tui.lessons.train import followed_token
 from tinylm_tui.tour.sources import Sources
 
 
@@ -37,6 +38,7 @@ FACTS = {
             if s.list.names.split.held_out
             else f"its own {s.list.noun}s (too few to hold any out)"
         ),
+        commonest_letter=lambda s: s.letter(followed_token(s.list.names, None, True) or 0),
         example_name=lambda s: s.list.example_name(),
     ),
     **_on(
@@ -56,6 +58,7 @@ FACTS = {
         "counts",
         row=lambda s: s.letter(s.pair[0], "the start"),
         column=lambda s: s.letter(s.pair[1]),
+        column_symbol=lambda s: s.list.names.tokenizer.label(s.pair[1]),
         telling_letter=lambda s: s.letter(s.cell(None, None)[0]),
         pair_count=lambda s: plural(int(s.counts.raw_row(s.pair[:1])[s.pair[1]]), "time"),
         row_total=lambda s: int(s.counts.raw_row(s.pair[:1]).sum()),
@@ -87,8 +90,10 @@ FACTS = {
         rival=lambda s: s.race(-1)[2],
         rival_loss=lambda s: nats(s.race(-1)[1]),
         versus_rival=lambda s: versus(*s.race(-1)[:2]),
-        followed=lambda s: s.neighbours[0],
-        neighbours=lambda s: s.neighbours[1],
+        followed=lambda s: s.letter(s.neighbours[0], "the dot"),
+        neighbours=lambda s: ", ".join(s.letter(t, "the dot") for t in s.neighbours[1]),
+        nearest=lambda s: s.list.names.tokenizer.label(s.neighbours[1][0]),
+        grid_likeness=lambda s: s.grid_likeness,
         answer=lambda s: s.letter(s.inside.target),
         answer_logit=lambda s: f"{s.inside.logits[s.inside.target]:+.2f}",
         answer_chance=lambda s: percent(float(s.inside.chances[s.inside.target])),

@@ -1,16 +1,19 @@
 """Running a tour. It has its own settings and runs, so that the user's are never touched."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
 from functools import partial
+from string import Template
 
 from tinylm_tui.core.errors import UserError
 from tinylm_tui.core.recipe import Recipe
 from tinylm_tui.jobs import PendingError
 from tinylm_tui.lessons.scores import READY_MADE
 from tinylm_tui.session import Session
-from tinylm_tui.tour.caption import Caption, Part, filled_in
+from tinylm_tui.tour.caption import Caption, Part, Poll, filled_in
 from tinylm_tui.tour.facts import facts_of
+from tinylm_tui.tour.questions import Question
 from tinylm_tui.tour.script import Scene, Step
 from tinylm_tui.tour.sources import Sources
 from tinylm_tui.trainer.tracked import TrackedRun
@@ -18,8 +21,15 @@ from tinylm_tui.workspace import Workspace
 
 
 class Tour:
-    def __init__(self, steps: list[Step], own: Workspace) -> None:
-        self.steps, self._own = steps, own
+    def __init__(self, name: str, steps: list[Step], own: Workspace) -> None:
+        self.name, self.steps, self._own = name, steps, own
+        self.answers: dict[int, str] = {}
+        """One's own predictions, by step."""
+        self.truths: dict[int, str] = {}
+        """Of each question that has been revealed. It then takes no more answers."""
+        self.room_answered = 0
+        self.room_answers: Sequence[str] | None = None
+        """A room sets these two for the step that is showing."""
         self.active = False
         self._number = self._part = 0
         self.session = Session(own.for_practice(), self.scene.screen)
@@ -35,6 +45,23 @@ class Tour:
         return self.steps[self._number].scenes[self._part]
 
     @property
+    def position(self) -> tuple[int, int]:
+        """The step, and the scene within it, both from 0."""
+        return self._number, self._part
+
+    @property
+    def question(self) -> Question | None:
+        return self.steps[self._number].question
+
+    @property
+    def asking(self) -> bool:
+        return self._part + 1 < len(self.steps[self._number].scenes)
+
+    @property
+    def truth(self) -> str | None:
+        return None if self.asking else self.truths.get(self._number)
+
+    @property
     def preparing(self) -> bool:
         return self.active and self._as_set_up is None and not self._trouble
 
@@ -44,15 +71,30 @@ class Tour:
 
     @property
     def caption(self) -> Caption:
-        step = self.steps[self._number]
-        asking = self._part + 1 < len(step.scenes)
-        return Caption(self._number + 1, len(self.steps), step.title, asking, self._parts)
+        number, step = self._number, self.steps[self._number]
+        poll = step.question and Poll(
+            *(step.question, self.answers.get(number, ""), self.truth or ""),
+            *(number in self.truths, self.room_answered, self.room_answers),
+        )
+        return Caption(number + 1, len(self.steps), step.title, self.asking, self._parts, poll)
+
+    def insist_on_open(self) -> None:
+        if not self.asking or self._number in self.truths:
+            raise UserError("The answer has been shown, so this question is closed.")
+
+    def answer(self, typed: str) -> None:
+        self.insist_on_open()
+        if self.question:
+            self.answers[self._number] = self.question.read(typed)
 
     def go(self, number: int, part: int = 0) -> None:
         """Put everything as the scene has it, whatever came before."""
+        if number != self._number:
+            self.room_answered, self.room_answers = 0, None
         self._number, self._part = number, part
         if self._entered_with != (now := (self._own.jobs, self._own.seed)):
             self._entered_with, self._reached, self._ready_at = now, {}, {}
+            self.answers, self.truths = {}, {}  # they were about other data
         scene = self.scene
         self.session.workspace.end_practice()
         self.session = Session(
@@ -73,7 +115,7 @@ class Tour:
 
     def forward(self) -> bool:
         """Returns whether there was anything further."""
-        if self._part + 1 < len(self.steps[self._number].scenes):
+        if self.asking:
             self.go(self._number, self._part + 1)
         elif self._number + 1 < len(self.steps):
             self.go(self._number + 1)
@@ -95,12 +137,22 @@ class Tour:
                 self._prepare()
             if self._as_set_up:
                 self._parts = filled_in(self.scene.caption, self._facts(self._as_set_up))
+                self._reveal(self._as_set_up)
         except PendingError:
             if self._parts[0][1] == "waiting":
                 self._parts = [("Working out this step's figures from the data.", "waiting")]
         except UserError as error:
             self._trouble = str(error)
             self._parts = [(f"This step does not work on this data. {error}", "trouble")]
+
+    def _reveal(self, as_set_up: Sources) -> None:
+        if (question := self.question) and not self.asking:
+            slot, work = (
+                ("truth", self.name, self._number),
+                partial(facts_of, question.truth, as_set_up),
+            )
+            facts = self._own.jobs.get(slot, as_set_up.inputs, work) if question.truth else {}
+            self.truths[self._number] = Template(question.truth).substitute(facts)
 
     def _check(self) -> None:
         settings, models = self.scene.settings, self._own.list
@@ -176,7 +228,7 @@ class Tour:
         scene, workspace = self.scene, self.session.workspace
 
         def ask(which: str, sources: Sources) -> dict[str, str]:
-            slot = "facts", which, self._number, self._part
+            slot = "facts", which, self.name, self._number, self._part
             return workspace.jobs.latest(
                 slot, sources.inputs, partial(facts_of, scene.caption, sources)
             )

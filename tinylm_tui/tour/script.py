@@ -15,17 +15,36 @@ from tinylm_tui.files.source import Source, bundled_path, from_file
 from tinylm_tui.screen_names import SCREENS
 from tinylm_tui.settings import LONGEST_TYPED
 from tinylm_tui.tour.facts import FACTS
+from tinylm_tui.tour.questions import LONGEST_CHOICE, MOST_CHOICES, Question
 
 _LONGEST_CAPTION = 240
 _LARGEST_FILE = 1_000_000
 _MOST_STEPS = 200_000
-_KEYS = ("title", "screen", "say", "live", "set", "trained", "sizes", "predict")
-_SHORT_TOUR = (1, 3, 4, 6, 7, 9, 19, 20, 25, 27, 29, 30)  # steps of the bundled one
+_KEYS = ("title", "screen", "say", "live", "set", "trained", "sizes", "predict", "then")
+_PREDICT_KEYS = ("ask", "set", "trained", "answer", "truth", "within")
 _KINDS = {str: "text in quotes", int: "a whole number", float: "a number", bool: "true or false"}
 
 
 SettingsTypes = Callable[[str], type[Any]]
 """The class of a screen's settings, by the screen's name."""
+
+
+class Bundled(NamedTuple):
+    title: str
+    file: str
+    steps: tuple[int, ...] = ()
+    """Which of the file's, from 1, if not all."""
+
+
+FIRST = "first"
+BUNDLED = {
+    FIRST: Bundled("From letters to attention: how a language model works", "tour.toml"),
+    "short": Bundled(
+        "The same, in its twelve main steps",
+        "tour.toml",
+        (1, 3, 4, 6, 7, 9, 19, 20, 25, 27, 29, 30),
+    ),
+}
 
 
 class Scene(NamedTuple):
@@ -46,6 +65,11 @@ class Step(NamedTuple):
     title: str
     scenes: list[Scene]
     """One, or a question and then its answer."""
+    question: Question | None = None
+    leads_to: str = ""
+    """The bundled tour that follows, if this is the last step."""
+    tour: str = ""
+    """The bundled tour that it is from, if any."""
 
 
 def _known(name: object, choices: Collection[str], what: str) -> str:
@@ -108,14 +132,49 @@ def _trained(given: object) -> dict[str, int | str]:
     return trained
 
 
-def _scene(table: dict[str, Any], caption_key: str, screen: str, settings_type: type[Any]) -> Scene:
-    caption = Template(_text(table, caption_key))
-    if not caption.is_valid():
+def _template(table: dict[str, Any], key: str, screen: str) -> Template:
+    template = Template(_text(table, key))
+    if not template.is_valid():
         raise UserError("a $ must start the name of a fact. Write $$ for a dollar sign.")
-    for fact in caption.get_identifiers():
+    for fact in template.get_identifiers():
         home = FACTS[_known(fact, FACTS, "fact")].screen
         if home not in (None, screen):
             raise UserError(f"${fact} can be used only on the {home} screen.")
+    return template
+
+
+def _choices(given: list[object]) -> tuple[str, ...]:
+    choices = tuple(" ".join(choice.split()) for choice in given if isinstance(choice, str))
+    if not 2 <= len({choice.lower() for choice in choices}) == len(given) <= MOST_CHOICES:
+        raise UserError(f"answer must list from 2 to {MOST_CHOICES} different texts in quotes.")
+    if not all(0 < len(choice) <= LONGEST_CHOICE for choice in choices):
+        raise UserError(f"each choice must have from 1 to {LONGEST_CHOICE} characters.")
+    return choices
+
+
+def _question(predict: dict[str, Any], screen: str) -> Question:
+    answer, within = predict.get("answer", "letters"), predict.get("within", 0)
+    if isinstance(answer, list):
+        question = Question("choice", _choices(answer))
+    else:
+        _known(answer, ("letters", "number"), "kind of answer")
+        question = Question(answer)
+    if type(within) not in (int, float) or not within >= 0:
+        raise UserError("within must be a number, 0 or more.")
+    if within and answer != "number":
+        raise UserError('within needs answer = "number".')
+    if "truth" not in predict:
+        return question
+    if not (truth := _template(predict, "truth", screen)).get_identifiers():
+        try:
+            question.read(truth.substitute())
+        except UserError as error:
+            raise UserError(f"nobody could give that truth as an answer. {error}") from None
+    return question._replace(truth=truth.template, within=within)
+
+
+def _scene(table: dict[str, Any], caption_key: str, screen: str, settings_type: type[Any]) -> Scene:
+    caption = _template(table, caption_key, screen)
     length = len(caption.substitute(dict.fromkeys(FACTS, "0.00")))
     if length > _LONGEST_CAPTION:
         raise UserError(f"{caption_key} has {length} characters, and {_LONGEST_CAPTION} fit.")
@@ -136,23 +195,30 @@ def _step(given: object, settings_types: SettingsTypes) -> Step:
     table = _table(given, "a step", _KEYS, "key")
     screen = _known(_text(table, "screen").lower(), SCREENS, "screen")
     scenes = [_scene(table, "say", screen, settings_types(screen))]
+    question = None
     if "predict" in table:
-        question = _table(table["predict"], "predict", ("ask", "set", "trained"), "predict key")
-        scenes.insert(
-            0, _scene(table | {"live": False} | question, "ask", screen, settings_types(screen))
-        )
-    return Step(_text(table, "title"), scenes)
+        predict = _table(table["predict"], "predict", _PREDICT_KEYS, "predict key")
+        asking = table | {"live": False} | predict
+        scenes.insert(0, _scene(asking, "ask", screen, settings_types(screen)))
+        question = _question(predict, screen)
+    following = _known(table["then"], BUNDLED, "bundled tour") if "then" in table else ""
+    return Step(_text(table, "title"), scenes, question, following)
+
+
+def read_bundled(name: str, settings_types: SettingsTypes) -> list[Step]:
+    _, file, chosen = BUNDLED[name]
+    steps = enumerate(_read(Source(file, bundled_path(file).read_bytes()), settings_types), 1)
+    return [step._replace(tour=name) for number, step in steps if number in chosen or not chosen]
 
 
 def read_tour(path: str, settings_types: SettingsTypes) -> list[Step]:
-    """The tour in a file. An empty path is the bundled one, and "short" is its main steps."""
-    if path == "short" and not Path(path).is_file():
-        return [
-            step
-            for number, step in enumerate(read_tour("", settings_types), 1)
-            if number in _SHORT_TOUR
-        ]
-    source = from_file(path) if path else Source("tour", bundled_path("tour.toml").read_bytes())
+    """The tour in a file, or a bundled one by its name. An empty path is the first of those."""
+    if not path or (path in BUNDLED and not Path(path).is_file()):
+        return read_bundled(path or FIRST, settings_types)
+    return _read(from_file(path), settings_types)
+
+
+def _read(source: Source, settings_types: SettingsTypes) -> list[Step]:
     label, data = source.label, source.data
     if len(data) > _LARGEST_FILE:
         raise UserError(f"{label} is too large for a tour: the limit is 1 MB.")
@@ -168,6 +234,8 @@ def read_tour(path: str, settings_types: SettingsTypes) -> list[Step]:
     for number, table in enumerate(document["step"], 1):
         try:
             steps.append(_step(table, settings_types))
+            if steps[-1].leads_to and number < len(document["step"]):
+                raise UserError("only the last step can have then.")
         except UserError as error:
             raise UserError(f"{label}, step {number}: {error}") from None
     return steps

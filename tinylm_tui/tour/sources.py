@@ -1,5 +1,6 @@
 """What a caption's facts are read from: a screen's settings and runs, at one moment."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -113,7 +114,8 @@ class Sources:
         return self.run.frames[-1].losses.fairest, loss, name
 
     @property
-    def neighbours(self) -> tuple[str, str]:
+    def neighbours(self) -> tuple[int, Sequence[int]]:
+        """The token that is followed on the map, and those nearest to it."""
         data, nearest = self.run.data, self.run.frames[-1].neighbours
         if nearest is None:
             raise UserError(f"{self.settings.model} has no map.")
@@ -121,8 +123,23 @@ class Sources:
             shown_tokens(data).tolist(),
             followed_token(data, self.settings.follow, True),
         )
-        near = ", ".join(self.letter(tokens[i], "the dot") for i in nearest[tokens.index(followed)])
-        return self.letter(followed or 0, "the dot"), near
+        if followed is None:
+            raise UserError("No letter is being followed.")
+        return followed, [tokens[place] for place in nearest[tokens.index(followed)]]
+
+    @property
+    def grid_likeness(self) -> str:
+        """Whichever of three grids the network's is nearest to."""
+        if (grid := self.run.frames[-1].grid) is None:
+            raise UserError(f"{self.settings.model} has no grid.")
+        tokens = shown_tokens(self.run.data)
+        counted = np.array([self.list.counts(1).row((token,))[tokens] for token in tokens])
+        grids = {
+            "the counts' grid": counted,
+            "an even grid": np.full_like(counted, 1 / len(self.run.data.tokenizer)),
+            "one spot in each row": counted == counted.max(1, keepdims=True),
+        }
+        return min(grids, key=lambda name: np.abs(grids[name] - grid).sum())
 
     @cached_property
     def inside(self) -> Inside:

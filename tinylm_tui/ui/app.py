@@ -11,19 +11,18 @@ from textual.binding import Binding
 from textual.screen import Screen
 
 from tinylm_tui.core.dice import LARGEST_SEED
-from tinylm_tui.core.errors import UserError
 from tinylm_tui.files import access
 from tinylm_tui.files.reading import LoadedNames, LoadedText
 from tinylm_tui.screen_names import SCREENS
 from tinylm_tui.session import Session
 from tinylm_tui.ui import page
-from tinylm_tui.ui.base_app import BaseApp
 from tinylm_tui.ui.dials import next_option
 from tinylm_tui.ui.lesson_screen import LessonScreen
 from tinylm_tui.ui.screens import screen_class, settings_type
 from tinylm_tui.ui.start import Start
 from tinylm_tui.ui.terminal.abilities import Abilities
 from tinylm_tui.ui.theme import Theme
+from tinylm_tui.ui.touring import TouringApp
 from tinylm_tui.ui.warm_up import warm_up
 from tinylm_tui.ui.widgets import chrome
 from tinylm_tui.ui.widgets.cells import Rows
@@ -31,12 +30,11 @@ from tinylm_tui.workspace import Workspace
 
 if TYPE_CHECKING:
     from tinylm_tui.autosave import Autosave
-    from tinylm_tui.tour.player import Tour
 
 _LAST_WRITES = 30  # seconds
 
 
-class TinyLM(BaseApp):
+class TinyLM(TouringApp):
     """The `Host` of screens and dialogs. What is rarely used is imported when it is asked for."""
 
     CSS_PATH = "app.tcss"
@@ -56,10 +54,11 @@ class TinyLM(BaseApp):
         Binding("ctrl+s", "save", "Save a run as a checkpoint"),
         Binding("ctrl+l", "load", "Load a checkpoint, or earlier work"),
         Binding("f3", "switch_theme", "Switch theme: dark, or light for a projector"),
-        Binding("ctrl+t", "toggle_tour", "Start the tour, leave it, or come back to it"),
+        Binding("ctrl+t", "toggle_tour", "Start a tour, leave it, or come back to it"),
         Binding("],pagedown", "tour_forward", "Tour: next"),
         Binding("[,pageup", "tour_back", "Tour: back"),
-        Binding("ctrl+g", "tour_jump", "Tour: go to any step"),
+        Binding("ctrl+g", "tour_jump", "Tour: go to any step, or to another tour"),
+        Binding("!", "predict", "Tour: answer the question"),
         Binding("ctrl+z", "suspend", "Suspend to the shell; fg comes back", priority=True),
         Binding("ctrl+c,ctrl+q", "quit", "Quit", priority=True),
         Binding("escape", "escape"),
@@ -75,19 +74,10 @@ class TinyLM(BaseApp):
             workspace.pretrained.open(start.pretrained)
         workspace.closed = self._run_closed
         self.own = Session(workspace, start.screen)
-        self.tour: Tour | None = None
-        self._start = start
+        self._start, self.tours = start, {}
         self._lessons: dict[str, LessonScreen[Any]] = {}
         self._showing: Session | None = None
         self.tell(start.greeting)
-
-    @property
-    def touring(self) -> Tour | None:
-        return self.tour if self.tour and self.tour.active else None
-
-    @property
-    def session(self) -> Session:
-        return tour.session if (tour := self.touring) else self.own
 
     @property
     def lesson(self) -> LessonScreen[Any]:
@@ -114,8 +104,7 @@ class TinyLM(BaseApp):
         return None if access.is_locked() else Autosave(Store(), failed)
 
     def get_default_screen(self) -> Screen[Any]:
-        if self._start.tour:
-            self._the_tour().resume()
+        self.open_given_tour()
         return Screen()
 
     async def on_mount(self) -> None:
@@ -281,44 +270,3 @@ class TinyLM(BaseApp):
     def action_switch_theme(self) -> None:
         self.inks = self.inks._replace(name="light" if self.inks.name == "dark" else "dark")
         self.refresh_css(animate=False)
-
-    def _the_tour(self) -> Tour:
-        from tinylm_tui.tour.player import Tour
-        from tinylm_tui.tour.script import read_tour
-
-        if self.tour is None:
-            self.tour = Tour(self._start.tour or read_tour("", settings_type), self.own.workspace)
-        return self.tour
-
-    def leave_tour(self) -> None:
-        if tour := self.touring:
-            tour.leave()
-
-    def action_toggle_tour(self) -> None:
-        if self.touring:
-            self.leave_tour()
-            self.tell("You are back at your own screens. ] returns to the tour.")
-        else:
-            self._the_tour().resume()
-
-    def action_tour_forward(self) -> None:
-        if not (tour := self.touring):
-            self._the_tour().resume()
-        elif not tour.forward():
-            raise UserError(
-                "That was the last step. Ctrl+T leaves the tour, and Ctrl+G picks any step."
-            )
-
-    def action_tour_back(self) -> None:
-        if tour := self.touring:
-            tour.back()
-
-    def action_tour_jump(self) -> None:
-        from tinylm_tui.ui.dialogs.picker import Choice, Picker
-
-        tour = self._the_tour()
-        choices = [
-            Choice(f"{n + 1:>2} {step.title}", partial(tour.go, n), step.scenes[0].screen.title())
-            for n, step in enumerate(tour.steps)
-        ]
-        self.open(Picker(self, "Tour steps", choices))

@@ -194,6 +194,8 @@ class LessonScreen(Screen[None], Generic[Settings], inherit_bindings=False):
         self.redraw()
 
     async def on_key(self, event: events.Key) -> None:
+        if event.character == "!" and (tour := self.host.touring) and tour.asking:
+            return  # it answers the question, even where the data has it as a letter
         if self.box is None and event.is_printable and self.takes(event.character or ""):
             event.stop()
             await self.run_action(f"type({ord(event.character or ' ')})")

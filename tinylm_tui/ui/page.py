@@ -47,13 +47,15 @@ def lay_out(
         need = f"Make the window {SMALLEST[0]}×{SMALLEST[1]} or more. It is {width}×{height}."
         return Page([], [], chrome.placard(need, width, height), [])
     if tour := host.touring:
-        from tinylm_tui.ui.views.tour import caption_rows
+        from tinylm_tui.ui.views.tour import caption_rows, with_tally
 
         words = caption_rows(tour.caption, width, escape_is_taken=typing or tour.in_game)
     else:
         words = chrome.paragraph(view.sentence, width, 2)
     room = height - 2 - len(words)
     picture = block(view.draw(width, room), width, room)
+    if tour and (poll := tour.caption.poll):
+        picture = with_tally(picture, poll, width)
     if notice := host.notice:
         lines = wrap(notice, width - 4)[:5]
         picture[-len(lines) - 2 :] = panel("", lines, width, len(lines) + 2, active=True)

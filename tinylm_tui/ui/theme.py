@@ -79,7 +79,7 @@ _TEXTUAL_COLOURS = {
 }
 
 _IN_ASCII = {
-    "+": "╭╮╰╯┬┴├┤┼±",
+    "+": "╭╮╰╯┬┴├┤┼±✓",
     "-": "─╌–—−",
     "|": "│▏▎▍",
     "#": "█▇▉▊▋▌▀▄▅▆",
@@ -95,7 +95,7 @@ _IN_ASCII = {
     "/": "↗↙╱",
     "_": "␣▁▂▃",
     "o": "◌",
-    "x": "×╳",
+    "x": "×╳✗",
     "?": "\ufffd" + "".join(map(chr, range(0x2400, 0x2420))),
 }
 _TO_ASCII = {ord(glyph): plain for plain, glyphs in _IN_ASCII.items() for glyph in glyphs}
