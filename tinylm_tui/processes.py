@@ -13,10 +13,14 @@ SEVERAL_BLAS_THREADS = dict.fromkeys(_THREADS, "4")
 """For a pretrained model. OpenBLAS starts no more than there are cores."""
 
 
+def cores() -> int:
+    """That this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def blas_threads_beside_the_app() -> dict[str, str]:
     """One core stays free. BLAS threads wait for each other, so sharing one is 20 times slower."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return dict.fromkeys(_THREADS, str(max(1, min(4, (cores or 1) - 1))))
+    return dict.fromkeys(_THREADS, str(max(1, min(4, cores() - 1))))
 
 
 def ending_signals() -> list[signal.Signals]:

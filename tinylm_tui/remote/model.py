@@ -2,27 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from tinylm_tui.core.tokenizers.byte_pieces import spell, texts_of
 from tinylm_tui.core.tokenizers.protocol import Cut
-from tinylm_tui.remote.process import ModelProcess
 
 if TYPE_CHECKING:
     from tinylm_tui.core.networks.pretrained import Pretrained
 
+Result = TypeVar("Result")
 
-def _describe(model: Pretrained) -> tuple[list[bytes], int, int]:
+
+class Process(Protocol):
+    """Where a model is: in a process of our own, or in the one that a room shares."""
+
+    name: str
+
+    def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        """`function(model, *arguments)`, for a module's own function. It blocks."""
+
+    def close(self) -> None:
+        """For good. A call that is under way gets a `UserError`."""
+
+
+def describe(model: Pretrained) -> tuple[list[bytes], int, int]:
     pieces = list(map(model.tokenizer.piece, range(len(model.tokenizer))))
     return pieces, model.context, model.parameters
 
 
-def _encode(model: Pretrained, text: str) -> list[int]:
+def encode(model: Pretrained, text: str) -> list[int]:
     return model.tokenizer.encode(text)
 
 
-def _cut(model: Pretrained, sentence: str) -> Cut:
+def cut(model: Pretrained, sentence: str) -> Cut:
     return model.tokenizer.cut(sentence)
 
 
@@ -31,17 +44,17 @@ class RemoteTokenizer:
 
     boundary = None
 
-    def __init__(self, process: ModelProcess, pieces: list[bytes]) -> None:
+    def __init__(self, process: Process, pieces: list[bytes]) -> None:
         self._process, self._pieces = process, pieces
 
     def __len__(self) -> int:
         return len(self._pieces)
 
     def encode(self, text: str) -> list[int]:
-        return self._process.call(_encode, text)
+        return self._process.call(encode, text)
 
     def cut(self, sentence: str) -> Cut:
-        return self._process.call(_cut, sentence)
+        return self._process.call(cut, sentence)
 
     def decode(self, ids: Iterable[int]) -> str:
         return "".join(self.decode_each(ids))
@@ -54,7 +67,7 @@ class RemoteTokenizer:
 
 
 class RemoteModel(NamedTuple):
-    process: ModelProcess
+    process: Process
     tokenizer: RemoteTokenizer
     context: int
     parameters: int
@@ -64,7 +77,7 @@ class RemoteModel(NamedTuple):
         return self.process.name.rstrip("/").rpartition("/")[2]
 
 
-def load(process: ModelProcess) -> RemoteModel:
+def load(process: Process) -> RemoteModel:
     """This blocks."""
-    pieces, context, parameters = process.call(_describe)
+    pieces, context, parameters = process.call(describe)
     return RemoteModel(process, RemoteTokenizer(process, pieces), context, parameters)

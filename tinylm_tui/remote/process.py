@@ -28,7 +28,6 @@ class ModelProcess:
         self._changing = threading.Lock()  # so that `close` need not wait for a call to end
 
     def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
-        """`function(model, *arguments)`, for a module's own function. It blocks."""
         with self._calling:
             child = self._started()
             try:
@@ -48,7 +47,6 @@ class ModelProcess:
         return result  # type: ignore[no-any-return]
 
     def close(self) -> None:
-        """For good. A call that is under way gets a `UserError`."""
         self._closed = True
         self._stop()
 

@@ -20,16 +20,20 @@ _NICENESS = 5  # keys come first
 _model = cache(load)
 
 
-def answer(request: Request) -> Reply:
-    name, function, arguments = request
+def attempt(work: Callable[[], Any]) -> Reply:
     try:
-        return function(_model(name), *arguments), None
+        return work(), None
     except UserError as error:
         return None, UserError(str(error))
     except MemoryError:
         return None, UserError("There is not enough memory for this.")
     except Exception:
         return None, RuntimeError(traceback.format_exc())
+
+
+def answer(request: Request) -> Reply:
+    name, function, arguments = request
+    return attempt(lambda: function(_model(name), *arguments))
 
 
 def _end_with_the_parent() -> None:
@@ -40,11 +44,11 @@ def _end_with_the_parent() -> None:
     os._exit(0)
 
 
-def main() -> None:
+def serve(answer: Callable[[Any], Reply]) -> None:
     yield_processor(_NICENESS)
     threading.Thread(target=_end_with_the_parent, daemon=True).start()
     answer_requests(answer)
 
 
 if __name__ == "__main__":
-    main()
+    serve(answer)

@@ -27,9 +27,13 @@ class Conventions(NamedTuple):
     chat: ChatTemplate | None = None
 
 
-class _LastRead(threading.local):
+class _LastRead:
     def __init__(self) -> None:
         self.caches: dict[Hashable, Cache] = {}
+
+
+class _LastReadByThread(_LastRead, threading.local):
+    pass
 
 
 class Pretrained(GPT):
@@ -47,13 +51,19 @@ class Pretrained(GPT):
         self.name, self.conventions = tokenizer.name, conventions
         self.ends = conventions.ends
         """The tokens that end a text, or a turn of a chat."""
-        self._last_read = _LastRead()
+        self._last_read: _LastRead = _LastReadByThread()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.tokenizer, self.architecture, self.flat, self.conventions)
 
     def with_weights(self, flat: Floats) -> Self:
         return type(self)(self.tokenizer, self.architecture, flat, self.conventions)
+
+    def for_one_reader(self, most_tokens: int) -> Self:
+        """The same weights, with caches of its own, which go with it from thread to thread."""
+        model = self.with_weights(self.flat)
+        model.context, model._last_read = min(self.context, most_tokens), _LastRead()
+        return model
 
     @cached_property
     def flat_gradients(self) -> Floats:

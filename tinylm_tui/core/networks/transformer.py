@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import takewhile
@@ -61,6 +62,14 @@ class Cache:
     def known(self, context: Context) -> int:
         """How many of these tokens, from the first, it has read."""
         return sum(takewhile(bool, map(eq, self.tokens, context)))
+
+
+def read_now(model: Transformer, batch: Batch, cache: Cache | None, trace: Trace | None) -> Floats:
+    return model.forward(batch, cache, trace)[0]
+
+
+reading = ContextVar("reading", default=read_now)
+"""How this thread reads a prompt. Where many share a model, each waits for its turn."""
 
 
 class Transformer(Network):
@@ -135,7 +144,7 @@ class Transformer(Network):
         self, batch: Batch, cache: Cache | None = None, trace: Trace | None = None
     ) -> tuple[Floats, list[Backward]]:
         """Tokens to logits. For a batch with answers, also each stage's way back."""
-        attend = self._attend(batch, cache, trace)
+        attend = self.attend(batch, cache, trace)
         random = np.random.default_rng(batch.dropout_seed) if batch.dropout else None
         dropout = partial(layers.dropout, share=batch.dropout, random=random)
 
@@ -180,7 +189,7 @@ class Transformer(Network):
 
     def unembed(self, x: Floats, counted: Ints) -> tuple[Floats, Backward]:
         """The residual stream of the tokens that count, as logits: (vocabulary, counted)"""
-        output = self._parameter("embeddings" if self.architecture.tied else "output")
+        output = self.output
         normed, norm_backward = self.norm("final_norm", 0)(x.take(counted, axis=0))
 
         def backward(d_logits: Floats) -> Floats:
@@ -190,6 +199,10 @@ class Transformer(Network):
             return d_x
 
         return np.matmul(output.value, normed.T, order=self.logit_order), backward
+
+    @property
+    def output(self) -> Parameter:
+        return self._parameter("embeddings" if self.architecture.tied else "output")
 
     def linear(self, name: str, layer: int) -> Layer:
         weight, bias = self._parameter(name, layer), self._bias(name, layer)
@@ -209,7 +222,7 @@ class Transformer(Network):
     def _bias(self, name: str, layer: int) -> Parameter | None:
         return self._parameter(f"{name}_bias", layer) if self.architecture.biases else None
 
-    def _attend(
+    def attend(
         self, batch: Batch, cache: Cache | None, trace: Trace | None
     ) -> Callable[[int], Layer]:
         """Each layer's attention, with the mask and the turns that they all share."""
@@ -258,7 +271,7 @@ class Transformer(Network):
         wanted = new if last is None else new[len(new) - last :]
         tokens, previous = ids[None, -len(new) :], ids[None, -len(new) - 1 : -1]
         batch = Batch(tokens, previous, new[None], wanted - known, wanted)
-        logits = self.forward(batch, cache, trace)[0]
+        logits = reading.get()(self, batch, cache, trace)
         if cache:
             cache.tokens = remembered
         return logits

@@ -50,6 +50,9 @@ def _ask_for_name(host: Host, chosen: Chosen) -> None:
 
 
 def _pretrained(host: Host, chosen: Chosen) -> list[Choice]:
+    if access.is_locked():  # a guest has the room's model, if any, and can fetch no other
+        names = host.own.workspace.pretrained.processes
+        return [Choice(n, partial(_open, host, n, chosen), "shared by the room") for n in names]
     asides = {
         offer.name: f"{offer.parameters / 1e6:.0f}M weights, {offer.download / 1e6:.0f} MB"
         for offer in catalogue.OFFERED
@@ -71,5 +74,5 @@ def choose_model(host: Host, others: Mapping[str, str], chosen: Chosen) -> None:
         Choice(gpt.label, partial(chosen, gpt.key), f"a GPT, from {gpt.data}") for gpt in gpts
     ]
     choices += [Choice(key, partial(chosen, key), f"from {data}") for key, data in others.items()]
-    choices += [] if access.is_locked() else _pretrained(host, chosen)
+    choices += _pretrained(host, chosen)
     host.open(Picker(host, "Which model?", choices))
