@@ -3,13 +3,14 @@
 import fcntl
 import os
 import pickle
+import socket
 import subprocess
 import sys
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import IO, Any, Generic, TypeVar
 
 Request = TypeVar("Request")
 Reply = TypeVar("Reply")
@@ -19,11 +20,46 @@ class ChildDiedError(Exception):
     pass
 
 
-class Child(Generic[Request, Reply]):
+class Exchange(Generic[Request, Reply]):
+    """The asking side of two streams, at whose far end is `answer_requests`."""
+
+    def __init__(self, requests: IO[bytes], replies: IO[bytes]) -> None:
+        self._requests, self._replies, self._turn = requests, replies, threading.Lock()
+
+    def exchange(self, request: Request) -> Reply:
+        """Blocks until the reply comes, so call it from a thread."""
+        try:
+            with self._turn:
+                pickle.dump(request, self._requests, 5)
+                self._requests.flush()
+                reply: Reply = pickle.load(self._replies)
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
+            raise ChildDiedError from error
+        return reply
+
+    def close(self) -> None:
+        for stream in (self._requests, self._replies):
+            with suppress(OSError):
+                stream.close()
+
+
+class SocketExchange(Exchange[Request, Reply]):
+    """With a process that is not our child. It ends when it finds the socket closed."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        super().__init__(connection.makefile("wb"), connection.makefile("rb"))
+        self._connection = connection
+
+    def close(self) -> None:
+        with self._connection, suppress(OSError):
+            self._connection.shutdown(socket.SHUT_RDWR)  # which wakes a thread that is waiting
+        super().close()
+
+
+class Child(Exchange[Request, Reply]):
     """Runs a module whose main calls `answer_requests`."""
 
     def __init__(self, module: str, arguments: Sequence[str], variables: Mapping[str, str]) -> None:
-        self._turn = threading.Lock()
         # -P keeps the current folder off the import path. A session of its own keeps the
         # terminal's signals away: the child's life follows the pipe, and nothing else.
         self._child = subprocess.Popen(
@@ -34,28 +70,17 @@ class Child(Generic[Request, Reply]):
             env={**os.environ, **variables},
             start_new_session=True,
         )
-        if sys.platform == "linux" and self._child.stdout:
+        assert self._child.stdin
+        assert self._child.stdout
+        super().__init__(self._child.stdin, self._child.stdout)
+        if sys.platform == "linux":
             with suppress(OSError):  # through the usual 64 kB, a reply holds the child up
                 fcntl.fcntl(self._child.stdout, fcntl.F_SETPIPE_SZ, 1 << 20)
 
-    def exchange(self, request: Request) -> Reply:
-        """Blocks until the reply comes, so call it from a thread."""
-        requests, replies = self._child.stdin, self._child.stdout
-        assert requests
-        assert replies
-        try:
-            with self._turn:
-                pickle.dump(request, requests, 5)
-                requests.flush()
-                reply: Reply = pickle.load(replies)
-        except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
-            raise ChildDiedError from error
-        return reply
-
     def close(self) -> None:
         self._child.kill()
-        with suppress(OSError), self._child:  # closes the pipes, and waits
-            pass
+        super().close()
+        self._child.wait()
 
 
 def yield_processor(niceness: int) -> None:

@@ -8,7 +8,7 @@ from statistics import median, quantiles
 import psutil
 
 from tests.bench.report import report
-from tests.server.harness import Server
+from tests.room.harness import Server
 
 GUESTS = 30
 

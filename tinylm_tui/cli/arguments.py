@@ -292,6 +292,7 @@ _COMMANDS = {
     "chat": ("ask a pretrained assistant", _chat),
     "export": ("write a GPT as a Hugging Face model folder", _export),
     "serve": ("give everyone in the room their own app, over SSH", _serve),
+    "present": ("the app, with the controls of the room that you serve, or of a new one", _serve),
 }
 
 
@@ -308,7 +309,7 @@ def parse(words: list[str]) -> argparse.Namespace:
         command = commands.add_parser(name, help=summary, description=summary, chosen=parser.chosen)
         if name in words:  # setting up the others would only slow the start
             add_options(command)
-            if name not in ("export", "serve"):
+            if name not in ("export", "serve", "present"):
                 command.add_argument("--json", action="store_true", help="print JSON")
             if name in COMMANDS_WITHOUT_DATA:
                 seed_help = (
@@ -323,7 +324,7 @@ def parse(words: list[str]) -> argparse.Namespace:
     parser.add_argument("--guest", action="store_true", help="open no files, and keep nothing")
     given = vars(parser.parse_args(words))
     arguments = argparse.Namespace(**_DEFAULTS | given, seed_given="seed" in given)
-    arguments.n_given = "n" in given
+    arguments.n_given, arguments.given = "n" in given, set(given)
     arguments.command = given.get("command") or "explore"
     if why := refusal(arguments, given):
         commands.choices.get(arguments.command, parser).error(why)

@@ -38,7 +38,7 @@ def _load(
     source, options = find_source(typed, choices, options)
     with ProgressBar(f"Reading {source.label}") as progress:
         loaded = read(source, options, progress)
-    if typed and arguments.command != "explore":
+    if typed and arguments.command not in ("explore", "present"):
         note(loaded.account)
     return loaded
 

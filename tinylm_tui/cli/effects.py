@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from tinylm_tui.files.source import BUNDLED_LISTS, BUNDLED_TEXTS, is_bundled
 
-APP_COMMANDS = ("explore", "serve")
+ROOM_COMMANDS = ("serve", "present")
+APP_COMMANDS = ("explore", *ROOM_COMMANDS)
 COMMANDS_WITHOUT_DATA = ("export", "layers", "chat")
 _SWEPT = "{option} has no effect, because --sweep chooses its values"
 
@@ -182,7 +183,9 @@ def refusal(arguments: Namespace, given: Collection[str]) -> str | None:
     """Why these options cannot go together. `given` has the names of those that were typed."""
     if arguments.command in APP_COMMANDS and arguments.names == arguments.text == "-":
         return "--names and --text cannot both read standard input. Give a file for one of them"
-    if arguments.opening_model is not None and (arguments.command == "serve" or arguments.guest):
+    if arguments.opening_model is not None and (
+        arguments.command in ROOM_COMMANDS or arguments.guest
+    ):
         return "--pretrained is not for guests, who would each need the whole model in memory"
     if arguments.opening_model is not None and arguments.command != "explore":
         return f"--pretrained goes after the command, {arguments.command}"

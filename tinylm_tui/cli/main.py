@@ -7,13 +7,14 @@ from importlib import import_module
 from typing import NoReturn
 
 from tinylm_tui.cli import streams
+from tinylm_tui.cli.effects import APP_COMMANDS
 from tinylm_tui.cli.output import note
 from tinylm_tui.core.errors import UserError
 from tinylm_tui.processes import ONE_BLAS_THREAD, SEVERAL_BLAS_THREADS
 
 
 def _check_surroundings(arguments: Namespace, closed: set[str]) -> None:
-    if sys.platform == "win32" and arguments.command in ("explore", "serve"):
+    if sys.platform == "win32" and arguments.command in APP_COMMANDS:
         raise UserError(
             "The app and serve need a Unix terminal, so on Windows run them in WSL. "
             "Subcommands such as tinylm-tui sample work here."
@@ -37,7 +38,7 @@ def main() -> NoReturn:
             arguments = parse(sys.argv[1:])
             _check_surroundings(arguments, closed)
             # Before anything imports NumPy. The app has its pretrained model in another process.
-            is_large = arguments.pretrained and arguments.command not in ("explore", "serve")
+            is_large = arguments.pretrained and arguments.command not in APP_COMMANDS
             os.environ.update(SEVERAL_BLAS_THREADS if is_large else ONE_BLAS_THREAD)
             command = import_module(f"tinylm_tui.cli.commands.{arguments.command}")
             status = command.run(arguments) or 0

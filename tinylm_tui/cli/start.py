@@ -1,20 +1,29 @@
 """What the app is to open on, for oneself or for a room."""
 
 from argparse import Namespace
+from typing import TYPE_CHECKING
 
 from tinylm_tui.cli.data import load_names, load_text
 from tinylm_tui.files.real_tokenizer import RealTokenizer, fetch
 from tinylm_tui.limits import GUEST_LIMITS
 from tinylm_tui.ui.start import Start
 
+if TYPE_CHECKING:
+    from tinylm_tui.tour.script import Step
+
+
+def tour_of(arguments: Namespace) -> "list[Step] | None":
+    if arguments.tour is None:
+        return None
+
+    from tinylm_tui.tour.script import read_tour
+    from tinylm_tui.ui.screens import settings_type
+
+    return read_tour(arguments.tour, settings_type)
+
 
 def start_of(arguments: Namespace, *, for_guests: bool) -> Start:
-    tour = None
-    if arguments.tour is not None:
-        from tinylm_tui.tour.script import read_tour
-        from tinylm_tui.ui.screens import settings_type
-
-        tour = read_tour(arguments.tour, settings_type)
+    tour = tour_of(arguments)
     names, text = load_names(arguments), load_text(arguments)
     if arguments.opening_model:
         from tinylm_tui.cli.pretrained import prepare

@@ -34,7 +34,7 @@ def _cell(value: Cell) -> str:
     return f"{value:.6f}" if isinstance(value, float) else str(value)
 
 
-def _csv(rows: Iterable[Sequence[Cell]]) -> bytes:
+def as_csv(rows: Iterable[Sequence[Cell]]) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerows(map(_cell, row) for row in rows)
     return codecs.BOM_UTF8 + text.getvalue().encode()  # without the mark, Excel guesses wrongly
@@ -42,7 +42,7 @@ def _csv(rows: Iterable[Sequence[Cell]]) -> bytes:
 
 def curve_csv(progress: Progress) -> bytes:
     rows = [(at.step, at.seconds, at.training, at.held_out) for at in progress.curve]
-    return _csv([("step", "seconds", "train_loss", "held_out_loss"), *rows])
+    return as_csv([("step", "seconds", "train_loss", "held_out_loss"), *rows])
 
 
 def scores_csv(rows: Iterable[ScoreRow]) -> bytes:
@@ -50,4 +50,4 @@ def scores_csv(rows: Iterable[ScoreRow]) -> bytes:
     table = [ScoreRow(*row) for row in rows]
     columns = None if any(row.share_right is not None for row in table) else -1
     lines: list[Sequence[Cell]] = [("model", *ScoreRow._fields[1:]), *table]
-    return _csv(line[:columns] for line in lines)
+    return as_csv(line[:columns] for line in lines)

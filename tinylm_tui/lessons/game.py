@@ -46,6 +46,11 @@ class Game:
         elif token not in self.wrong:
             self.wrong.append(token)
 
+    def meant(self, tokens: list[int]) -> int:
+        """Of the tokens that one key stands for, the right one if it is among them."""
+        answer = self.answer[len(self.player)]
+        return answer if answer in tokens else tokens[0]
+
     def give_up(self, vocabulary_size: int) -> None:
         """Uncover this letter, at the price of guessing the whole alphabet."""
         self._uncover(vocabulary_size)
@@ -61,3 +66,10 @@ class Game:
 def hidden_item(names: Names, seed: int, round_number: int) -> str:
     pool = names.split.held_out or names
     return pool[int(mulberry32(sample_seeds(seed, round_number, 1), 1)[0, 0] * len(pool))]
+
+
+def guessable(letters: Letters, character: str) -> list[int]:
+    """The tokens that a key stands for. The dot is both the end and a real dot."""
+    letter = letters.respell(character, finished=False)
+    real = [letters.ids[letter]] if letter and letter in letters.ids else []
+    return [letters.boundary, *real] if letter == "." else real

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from tinylm_tui.core.recipe import MOST_STEPS
 from tinylm_tui.trainer.messages import Report, Request
 from tinylm_tui.trainer.pace import steps_per_second
-from tinylm_tui.trainer.process import TrainerDiedError, TrainerProcess
+from tinylm_tui.trainer.process import TrainerDiedError, TrainerProcess, spawn
 
 if TYPE_CHECKING:
     from tinylm_tui.trainer.tracked import TrackedRun
@@ -29,6 +29,7 @@ class Trainer:
         """Runs that are to follow, flat out."""
         self.pace = "steady"
         self.changed: Callable[[], None] = lambda: None
+        self.new_process: Callable[[int], TrainerProcess] = spawn
         self._frame_seconds, self._niceness = frame_seconds, niceness
         self._stop, self._hurried = 0, False
         self._task: asyncio.Task[None] | None = None
@@ -139,7 +140,7 @@ class Trainer:
     async def _ask(
         self, run: TrackedRun, stop: int, seconds: float, *, last: bool
     ) -> TrackedRun | None:
-        self._process = self._process or TrainerProcess(self._niceness)
+        self._process = self._process or self.new_process(self._niceness)
         request, known = Request(stop, seconds, run.recipe.rate, last), self._in_process
         if known is None or known.data is not run.data:
             request = request._replace(data=run.data)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
@@ -17,6 +18,7 @@ from tinylm_tui.screen_names import SCREENS
 from tinylm_tui.session import Session
 from tinylm_tui.ui import page
 from tinylm_tui.ui.dials import next_option
+from tinylm_tui.ui.host import Role
 from tinylm_tui.ui.lesson_screen import LessonScreen
 from tinylm_tui.ui.screens import screen_class, settings_type
 from tinylm_tui.ui.start import Start
@@ -65,9 +67,10 @@ class TinyLM(TouringApp):
         Binding("q,Q", "not_quit"),
     ]
 
-    def __init__(self, start: Start, abilities: Abilities) -> None:
+    def __init__(self, start: Start, abilities: Abilities, ready: Workspace | None = None) -> None:
+        """`ready` is the workspace of `start`, if one has been made beforehand."""
         super().__init__(Theme(start.theme, abilities), start.limits.pasted_characters)
-        workspace = Workspace(start.names, start.text, start.seed, start.tokenizer, start.limits)
+        workspace = ready or start.workspace()
         workspace.trainer.changed = self._trained
         workspace.jobs.finished = workspace.pretrained.jobs.finished = self._job_finished
         if start.pretrained:
@@ -76,8 +79,20 @@ class TinyLM(TouringApp):
         self.own = Session(workspace, start.screen)
         self._start, self.tours = start, {}
         self._lessons: dict[str, LessonScreen[Any]] = {}
+        self.games_played: list[tuple[str, int, int]] = []
         self._showing: Session | None = None
         self.tell(start.greeting)
+
+    @property
+    def role(self) -> Role:
+        return "alone"
+
+    @property
+    def placard(self) -> str:
+        return ""
+
+    def room_bar(self, width: int) -> Rows:
+        return []
 
     @property
     def lesson(self) -> LessonScreen[Any]:
@@ -234,12 +249,17 @@ class TinyLM(TouringApp):
 
         self.open(source_dialog(self, self.lesson.source()))
 
-    def action_palette(self) -> None:
-        from tinylm_tui.ui.dialogs.palette import Palette
+    def more_commands(self) -> Mapping[str, Callable[..., None]]:
+        """Those of the palette that have no key."""
         from tinylm_tui.ui.flows.exports import EXPORTS
 
+        return EXPORTS
+
+    def action_palette(self) -> None:
+        from tinylm_tui.ui.dialogs.palette import Palette
+
         self.lesson.close_box()
-        self.push_screen(Palette(self, self.lesson, EXPORTS))
+        self.push_screen(Palette(self, self.lesson, self.more_commands()))
 
     def action_choose_data(self) -> None:
         from tinylm_tui.ui.flows.data import choose_data

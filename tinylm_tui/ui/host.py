@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, Literal, Protocol, TypeVar
 
 from tinylm_tui.session import Session
 from tinylm_tui.ui.theme import Theme
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from tinylm_tui.ui.dialogs.dialog import Dialog
 
 T = TypeVar("T")
+Role = Literal["alone", "led", "leading"]
+"""In a room: following the presenter, or presenting to guests."""
 
 
 class Host(Protocol):
@@ -27,6 +29,8 @@ class Host(Protocol):
     tour: Tour | None
     drafts: dict[str, str]
     """What was typed into each box that was closed without being used."""
+    games_played: list[tuple[str, int, int]]
+    """Each item of Beat the model, with the player's guesses and the model's."""
 
     @property
     def session(self) -> Session:
@@ -41,6 +45,16 @@ class Host(Protocol):
     @property
     def notice(self) -> Row:
         """What there is to tell the user just now, if anything."""
+
+    @property
+    def role(self) -> Role: ...
+
+    @property
+    def placard(self) -> str:
+        """A sentence to show in place of the screen, if there is one."""
+
+    def room_bar(self, width: int) -> Rows:
+        """The top row, in a room. Otherwise there is none."""
 
     def tell(self, message: str) -> None: ...
 

@@ -19,7 +19,7 @@ from tinylm_tui.ui.host import Host
 from tinylm_tui.ui.picture import Picture
 from tinylm_tui.ui.view import View
 from tinylm_tui.ui.widgets import chrome
-from tinylm_tui.ui.widgets.cells import BOX, Rows, marks
+from tinylm_tui.ui.widgets.cells import BOX, Row, Rows, marks
 from tinylm_tui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -95,6 +95,8 @@ class LessonScreen(Screen[None], Generic[Settings], inherit_bindings=False):
     def _latest_view(self) -> tuple[View, bool]:
         """Also whether it is an old one, left up while a job is awaited."""
         showing = self.host.session, self.workspace.jobs
+        if placard := self.host.placard:
+            return _placard(placard), False
         if (tour := self.host.touring) and tour.preparing and self.lesson != "train":
             return _placard("This screen opens when its networks are ready."), True
         try:
@@ -125,6 +127,10 @@ class LessonScreen(Screen[None], Generic[Settings], inherit_bindings=False):
         if self.box and room:
             (start, y, end), styles = room[0], self.box.styles
             styles.offset, styles.width, styles.height = (start, y), end - start, len(room)
+
+    @property
+    def sentence(self) -> Row:
+        return self._shown[1].sentence
 
     @property
     def rows(self) -> Rows:

@@ -40,29 +40,38 @@ def footer(host: Host, hints: Hints, always: Hints, width: int) -> Row:
     return chrome.footer(hints, always, width)
 
 
+def too_small(host: Host, width: int, height: int) -> Rows | None:
+    """What to show in a window that is."""
+    if width >= SMALLEST[0] and height >= SMALLEST[1]:
+        return None
+    need = f"Make the window {SMALLEST[0]}×{SMALLEST[1]} or more. It is {width}×{height}."
+    bar = host.room_bar(width)
+    return [*bar, *chrome.placard(need, width, height - len(bar))]
+
+
+def with_notice(host: Host, picture: Rows, width: int) -> Rows:
+    if not (notice := host.notice):
+        return picture
+    lines = wrap(notice, width - 4)[:5]
+    return picture[: -len(lines) - 2] + panel("", lines, width, len(lines) + 2, active=True)
+
+
 def lay_out(
     host: Host, view: View, width: int, height: int, *, waiting: bool, typing: bool
 ) -> Page:
-    if width < SMALLEST[0] or height < SMALLEST[1]:
-        need = f"Make the window {SMALLEST[0]}×{SMALLEST[1]} or more. It is {width}×{height}."
-        return Page([], [], chrome.placard(need, width, height), [])
+    if (placard := too_small(host, width, height)) is not None:
+        return Page([], [], placard, [])
     if tour := host.touring:
         from tinylm_tui.ui.views.tour import caption_rows, with_tally
 
-        words = caption_rows(tour.caption, width, escape_is_taken=typing or tour.in_game)
+        escape_is_taken = typing or tour.in_game
+        words = caption_rows(tour.caption, width, host.role, escape_is_taken=escape_is_taken)
     else:
         words = chrome.paragraph(view.sentence, width, 2)
-    room = height - 2 - len(words)
+    top = [*host.room_bar(width), _tabs(host, view.data, width, waiting)]
+    room = height - 1 - len(top) - len(words)
     picture = block(view.draw(width, room), width, room)
     if tour and (poll := tour.caption.poll):
         picture = with_tally(picture, poll, width)
-    if notice := host.notice:
-        lines = wrap(notice, width - 4)[:5]
-        picture[-len(lines) - 2 :] = panel("", lines, width, len(lines) + 2, active=True)
     hints, always = (view.typing_hints, [("F1", "help")]) if typing else (view.hints, _ALWAYS)
-    return Page(
-        [_tabs(host, view.data, width, waiting)],
-        words,
-        picture,
-        [footer(host, hints, always, width)],
-    )
+    return Page(top, words, with_notice(host, picture, width), [footer(host, hints, always, width)])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from tinylm_tui.limits import Limits
+from tinylm_tui.workspace import Workspace
 
 if TYPE_CHECKING:
     from tinylm_tui.files.reading import LoadedNames, LoadedText
@@ -27,3 +28,6 @@ class Start(NamedTuple):
     limits: Limits = Limits()
     pretrained: str | None = None
     """A model that has been downloaded."""
+
+    def workspace(self) -> Workspace:
+        return Workspace(self.names, self.text, self.seed, self.tokenizer, self.limits)

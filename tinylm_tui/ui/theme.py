@@ -28,6 +28,8 @@ def _one(truecolor: str, of_256: int, of_16: int) -> Shades:
     return Shades(truecolor, (of_256,), (of_16,))
 
 
+_FIXED = {"black": _one("000000", 16, 0), "white": _one("ffffff", 231, 15)}
+
 # The ramp changes steadily in lightness, so it reads the same with any colour vision.
 # `lit` is the same ramp in the accent colour, for the part that is chosen.
 _THEMES = {
@@ -42,6 +44,7 @@ _THEMES = {
         "chip": Shades("1f4d75 1b625e 4b3f7d", (24, 23, 60), (4, 5)),
         "hole": _one("6b2a45", 53, 5),
         "chip_text": _one("ffffff", 231, 15),
+        **_FIXED,
         "ramp": Shades(
             "18202f 1f3c6b 2069a0 2f9fbc 6fd6cc dffbe9",
             (234, 17, 18, 25, 31, 37, 44, 86, 159, 195),
@@ -60,6 +63,7 @@ _THEMES = {
         "chip": Shades("bfdcf7 b9ebdd ddd3f8", (153, 158, 183), (14, 7)),
         "hole": _one("f3b3cb", 218, 13),
         "chip_text": _one("000000", 16, 0),
+        **_FIXED,
         "ramp": Shades(
             "f0f5f9 b5e0e6 5ab4d1 2577b5 173f85 081540",
             (255, 195, 153, 117, 75, 32, 26, 19, 18, 17),

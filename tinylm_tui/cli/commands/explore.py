@@ -6,7 +6,7 @@ from typing import NoReturn
 from tinylm_tui.core.errors import UserError
 
 
-def run(arguments: Namespace) -> NoReturn:
+def check_terminal(arguments: Namespace) -> None:
     piped = "-" in (arguments.names, arguments.text)
     if not os.isatty(1) or os.environ.get("TERM") == "dumb":
         raise UserError(
@@ -19,6 +19,16 @@ def run(arguments: Namespace) -> NoReturn:
             "--names - or --text -."
         )
 
+
+def take_keys_from_terminal() -> None:
+    """After piped data. /dev/tty would not do, since macOS cannot wait on it with kqueue."""
+    if not os.isatty(0):
+        os.dup2(1, 0)
+
+
+def run(arguments: Namespace) -> NoReturn:
+    check_terminal(arguments)
+
     from tinylm_tui.ui.launch import launch, prepare_process
 
     prepare_process()
@@ -30,8 +40,5 @@ def run(arguments: Namespace) -> NoReturn:
         from tinylm_tui.confinement import confine
 
         confine(4 * (len(start.names.source.data) + len(start.text.source.data)))
-    if not os.isatty(0):
-        # The keys now come from the terminal that we draw on. /dev/tty would not do, since
-        # macOS cannot wait on it with kqueue.
-        os.dup2(1, 0)
+    take_keys_from_terminal()
     launch(start, sys.stdout.encoding)

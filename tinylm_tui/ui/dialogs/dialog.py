@@ -31,6 +31,11 @@ class OverFadedScreen(ModalScreen[None]):
     hints: Hints
     _backdrop: tuple[Size, list[Strip]] | None = None
 
+    def forget_backdrop(self) -> None:
+        """What is underneath has changed."""
+        self._backdrop = None
+        self.refresh()
+
     def render_lines(self, crop: Region) -> list[Strip]:
         if self._backdrop is None or self._backdrop[0] != self.app.size:
             rows = self.host.backdrop(self.hints)

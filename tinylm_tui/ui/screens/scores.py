@@ -9,7 +9,7 @@ from textual.binding import Binding
 from tinylm_tui.core.baselines import KneserNey
 from tinylm_tui.core.errors import UserError
 from tinylm_tui.core.model import loss
-from tinylm_tui.lessons.game import Game, hidden_item
+from tinylm_tui.lessons.game import Game, guessable, hidden_item
 from tinylm_tui.lessons.scores import score
 from tinylm_tui.settings.lists import ScoresSettings
 from tinylm_tui.standings import standings
@@ -157,11 +157,7 @@ class ScoresScreen(LessonScreen[ScoresSettings]):
         ask_to_delete(self.host, self._run())
 
     def _guessable(self, character: str) -> list[int]:
-        """The tokens that a key stands for. The dot is both the end and a real dot."""
-        letters = self.workspace.list.names.tokenizer
-        letter = letters.respell(character, finished=False)
-        real = [letters.ids[letter]] if letter and letter in letters.ids else []
-        return [letters.boundary, *real] if letter == "." else real
+        return guessable(self.workspace.list.names.tokenizer, character)
 
     def takes(self, character: str) -> bool:
         is_tours = self.host.touring and character in "[]"
@@ -179,10 +175,15 @@ class ScoresScreen(LessonScreen[ScoresSettings]):
             raise UserError(
                 f'No {self.workspace.list.noun} has "{chr(code)}", so that guess is free.'
             )
-        answer = game.answer[len(game.player)]
-        return self.change(
-            guesses=(*self.settings.guesses, answer if answer in tokens else tokens[0])
-        )
+        return self._guess(game.meant(tokens))
+
+    def _guess(self, token: int | None) -> None:
+        letters = self.workspace.list.names.tokenizer
+        game = self._game().after(guesses := (*self.settings.guesses, token), len(letters))
+        self.change(guesses=guesses)
+        if game.over:
+            item = letters.decode(game.answer)
+            self.host.games_played.append((item, sum(game.player), sum(game.model)))
 
     async def paste(self, text: str) -> None:
         """On a slow link, quick guesses arrive all at once, as a paste does."""
@@ -194,7 +195,7 @@ class ScoresScreen(LessonScreen[ScoresSettings]):
 
     def action_give_up(self) -> None:
         if not self._game().over:
-            self.change(guesses=(*self.settings.guesses, None))
+            self._guess(None)
 
     def action_play(self) -> None:
         if self.kind == "text":

@@ -103,6 +103,11 @@ class SteadyDriver(Driver):
             if size == self._app.size:
                 self._paint()
 
+    def change_terminal(self) -> None:
+        """Another has taken this one's place, and has no part in a key or paste that was begun."""
+        self._keyboard = Keyboard(self.encoding, self.longest_paste)
+        self._start_afresh()
+
     def disable_input(self) -> None:
         self._loop.remove_reader(_INPUT)
         if self._timer:

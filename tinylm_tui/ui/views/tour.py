@@ -44,18 +44,35 @@ def _answer_line(poll: Poll, *, asking: bool) -> Row:
     return phrase("✗ You said {own:bold}. The answer: {truth:strong}", own=own, truth=truth)
 
 
-def caption_rows(caption: Caption, width: int, *, escape_is_taken: bool) -> Rows:
+def _leading_line(poll: Poll) -> Row:
+    if poll.answered and poll.question.kind == "letters":
+        offer = (
+            "{key:strong} hides what they typed."
+            if poll.room
+            else "{key:strong} shows what they typed."
+        )
+        return clickable(phrase(offer, key="!"), "app.predict")
+    wanted = _WANTED.get(poll.question.kind) or " · ".join(poll.question.choices)
+    return phrase("Guests, press {key:strong}: {wanted:dim}", key="!", wanted=wanted)
+
+
+def caption_rows(caption: Caption, width: int, role: str, *, escape_is_taken: bool) -> Rows:
+    """`role` is "led" for a guest who follows, and "leading" for a presenter with guests."""
     title = [
         strong(f" Tour {caption.number}/{caption.steps} "),
         (f" {caption.title} ", "bold text"),
     ]
+    poll, onward = caption.poll, "reveal" if caption.asking else "next"
+    is_leading = role == "leading" and caption.asking and poll is not None
+    if is_leading and poll and poll.answered and not poll.room and poll.question.kind != "letters":
+        onward = "tally"
     keys: Row = []
     for hint, action in (
         (("[", "back"), "app.tour_back"),
-        (("]", "reveal" if caption.asking else "next"), "app.tour_forward"),
+        (("]", onward), "app.tour_forward"),
         (("Ctrl+T" if escape_is_taken else "Esc", "leave"), "app.toggle_tour"),
     ):
-        keys += clickable(chrome.hint_row([hint]), action)
+        keys += clickable(chrome.hint_row([hint]), action) if role != "led" else []
     words = [(text, _INKS[kind]) for text, kind in caption.parts]
     if caption.asking and caption.parts[0][1] in ("words", "fact"):
         words.insert(0, ("Predict: ", "bold bar"))
@@ -64,9 +81,10 @@ def caption_rows(caption: Caption, width: int, *, escape_is_taken: bool) -> Rows
         spread([*title, (rule, "faint")], keys, width),
         *chrome.paragraph(words, width, _LINES - (width >= 130)),
     ]
-    if poll := caption.poll:
+    if poll:
         count = [dim(f"{plural(poll.answered, 'answer')} in the room ")] if poll.answered else []
-        rows.append(spread([gap(1), *_answer_line(poll, asking=caption.asking)], count, width))
+        line = _leading_line(poll) if is_leading else _answer_line(poll, asking=caption.asking)
+        rows.append(spread([gap(1), *line], count, width))
     return rows
 
 
@@ -90,7 +108,7 @@ def with_tally(picture: Rows, poll: Poll, width: int) -> Rows:
                 (f"{count:>4}", "text"),
             ]
         )
-    if others := len(poll.room) - sum(count for _, count in shown):
+    if others := max(poll.answered, len(poll.room)) - sum(count for _, count in shown):
         rows.append([dim(f"  and {plural(others, 'other')}")])
     box = panel("The room says", rows, inside + 4, len(rows) + 2, active=True)
     kept, under = picture[: -len(box)], picture[-len(box) :]

@@ -1,17 +1,21 @@
-"""The two secrets: the join code and the host key."""
+"""The secrets: the join code, each seat's code, and the host key."""
 
 import asyncio
 import os
 import re
 import secrets
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from tempfile import NamedTemporaryFile
+from typing import TypeVar
 
 import asyncssh
 from platformdirs import user_data_path
 
 from tinylm_tui.core.errors import UserError
+
+T = TypeVar("T")
 
 # Short, common and unlike each other when spoken.
 _WORDS = """
@@ -21,6 +25,7 @@ _WORDS = """
     pencil pepper piano pillow planet pocket rabbit river robot rocket saddle silver spider summer
     table tiger tomato tulip turtle velvet walnut window zebra
 """.split()  # noqa: SIM905
+_SEAT_CHARACTERS = "abcdefghjkmnpqrtuvwxy346789"  # none that is easily read as another
 _BETWEEN_WRONG_GUESSES = 0.25
 _AFTER_A_WRONG_GUESS = 1.0
 
@@ -30,26 +35,38 @@ def _essence(code: str) -> bytes:
     return re.sub(r"[\s-]", "", code).casefold().encode(errors="replace")
 
 
-class JoinCode:
+def same_code(typed: str, code: str) -> bool:
+    return secrets.compare_digest(_essence(typed), _essence(code))
+
+
+def join_code() -> str:
+    made = "-".join([*(secrets.choice(_WORDS) for _ in range(3)), str(10 + secrets.randbelow(90))])
+    code = os.environ.get("TINYLM_JOIN_CODE") or made
+    if not _essence(code):
+        raise UserError("TINYLM_JOIN_CODE needs at least one letter or digit.")
+    return code
+
+
+def seat_code() -> str:
+    """Of 38 bits, so that a thousand seats together are harder to guess than the join code."""
+    return "-".join("".join(secrets.choice(_SEAT_CHARACTERS) for _ in range(4)) for _ in range(2))
+
+
+class Guesses:
+    """All guesses wait in one line that only wrong ones slow down. Nobody is locked out."""
+
     def __init__(self) -> None:
-        made = "-".join(
-            [*(secrets.choice(_WORDS) for _ in range(3)), str(10 + secrets.randbelow(90))]
-        )
-        self.text = os.environ.get("TINYLM_JOIN_CODE") or made
-        if not _essence(self.text):
-            raise UserError("TINYLM_JOIN_CODE needs at least one letter or digit.")
         self._queue = asyncio.Lock()
         self._next_turn = 0.0
 
-    async def accepts(self, guess: str) -> bool:
-        """All guesses wait in one line that only wrong ones slow down. Nobody is locked out."""
+    async def take(self, look_up: Callable[[], T | None]) -> T | None:
         async with self._queue:
             await asyncio.sleep(self._next_turn - time.monotonic())
-            if secrets.compare_digest(_essence(guess), _essence(self.text)):
-                return True
+            if (found := look_up()) is not None:
+                return found
             self._next_turn = time.monotonic() + _BETWEEN_WRONG_GUESSES
         await asyncio.sleep(_AFTER_A_WRONG_GUESS)
-        return False
+        return None
 
 
 def host_key() -> asyncssh.SSHKey:

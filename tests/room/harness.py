@@ -5,6 +5,8 @@ import re
 import signal
 import subprocess
 
+import psutil
+
 from tests.terminal import PROGRAM, Terminal
 
 CODE = "open-sesame"
@@ -44,6 +46,17 @@ class Server:
             self.process.send_signal(signal.SIGINT)
             self.log = self.process.communicate(timeout=30)[0]
         return self.log
+
+    def forked(self):
+        """Every guest's app and trainer, oldest first."""
+        children = psutil.Process(self.process.pid).children()
+        found = [
+            p
+            for c in children
+            if "tinylm_tui.room.fork_server" in c.cmdline()
+            for p in c.children()
+        ]
+        return sorted(found, key=psutil.Process.create_time)
 
     def options(self):
         settings = "StrictHostKeyChecking=no", "UserKnownHostsFile=/dev/null", "LogLevel=INFO"

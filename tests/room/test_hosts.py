@@ -1,12 +1,13 @@
 """Hosts that refuse limits, and guests that crash. Faults are put in as Python starts."""
 
+import os
 import shutil
 import signal
 
 import psutil
 import pytest
 
-from tests.server.harness import Server
+from tests.room.harness import Server
 from tests.terminal import Terminal
 
 pytestmark = pytest.mark.skipif(not shutil.which("ssh"), reason="needs the OpenSSH client")
@@ -27,25 +28,23 @@ TinyLM.on_mount = lambda self: exec("raise ValueError('a\\\\x1b[31m secret')")
 
 
 def server_whose_guests_run(folder, code):
-    site = f"import sys\nif 'tinylm_tui.server.guest' in sys.orig_argv: exec({code!r})"
+    site = f"import sys\nif 'tinylm_tui.room.fork_server' in sys.orig_argv: exec({code!r})"
     (folder / "sitecustomize.py").write_text(site)
-    return Server(folder, env={"PYTHONPATH": str(folder)})
+    return Server(folder, env={"PYTHONPATH": f"{folder}:{os.environ.get('PYTHONPATH', '')}"})
 
 
-def trainer_of(pid, terminal):
+def train(terminal):
     terminal.wait_for("Pieces")
     terminal.send("4f")
     terminal.wait_for("finished", 120)
-    family = psutil.Process(pid).children(recursive=True)
-    (trainer,) = (p for p in family if "tinylm_tui.trainer.worker" in p.cmdline())
-    return trainer
 
 
 def test_a_guest_starts_without_a_memory_cap_and_their_trainer_yields(tmp_path):
     with server_whose_guests_run(tmp_path, AS_ON_MACOS) as server, server.join() as guest:
-        trainer = trainer_of(server.process.pid, guest)
+        train(guest)
+        app, trainer = server.forked()
         assert trainer.nice() == 19
-        for process in (trainer, trainer.parent()):
+        for process in (trainer, app):
             assert process.environ()["VECLIB_MAXIMUM_THREADS"] == "1"
             assert process.environ()["OPENBLAS_NUM_THREADS"] == "1"
             if psutil.LINUX:
@@ -54,7 +53,9 @@ def test_a_guest_starts_without_a_memory_cap_and_their_trainer_yields(tmp_path):
 
 def test_a_lone_users_trainer_does_not_yield():
     with Terminal() as terminal:
-        assert trainer_of(terminal.process.pid, terminal).nice() == psutil.Process().nice()
+        train(terminal)
+        _, trainer = terminal.family()
+        assert trainer.nice() == psutil.Process().nice()
 
 
 @pytest.mark.parametrize("fault", [AT_THE_START, IN_THE_APP], ids=["start", "app"])
@@ -70,7 +71,7 @@ def test_the_cause_of_a_crash_is_for_the_host_alone(tmp_path, fault):
 def test_a_fatal_signal_is_named_in_the_log(tmp_path):
     with Server(tmp_path) as server, server.join() as guest:
         guest.wait_for("Pieces")
-        psutil.Process(server.process.pid).children()[0].send_signal(signal.SIGSEGV)
+        server.forked()[0].send_signal(signal.SIGSEGV)
         assert guest.exit_status() == 1
         assert "ended by signal 11" in server.close()
     assert b"Fatal" not in guest.received

@@ -1,0 +1,1 @@
+"""What a room and its apps say to each other."""

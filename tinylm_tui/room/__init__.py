@@ -1,0 +1,1 @@
+"""A live room: seats, the presenter's socket, and the ways in."""

@@ -1,0 +1,89 @@
+"""A guest's processes: all that they share is loaded once, and each is confined as it starts."""
+
+import faulthandler
+import fcntl
+import gc
+import mmap
+import os
+import pickle
+import pkgutil
+import socket
+import sys
+import termios
+import threading
+from contextlib import suppress
+from importlib import import_module
+
+from tinylm_tui.channel.views import SeatView
+from tinylm_tui.confinement import confine
+from tinylm_tui.core.memory import return_freed_memory, share_one_heap
+from tinylm_tui.limits import Limits
+from tinylm_tui.pipes import SocketExchange, answer_requests, yield_processor
+from tinylm_tui.room.forks import Order, order
+from tinylm_tui.trainer.process import TrainerProcess
+from tinylm_tui.trainer.worker import Worker
+from tinylm_tui.ui.app import TinyLM
+from tinylm_tui.ui.launch import launch
+from tinylm_tui.ui.room.guest_app import GuestApp
+from tinylm_tui.ui.start import Start
+from tinylm_tui.ui.terminal.abilities import Abilities
+from tinylm_tui.ui.warm_up import warm_up
+
+_PRELOADED = "ui.screens", "ui.dialogs", "ui.flows", "ui.views", "tour"
+
+
+class Preloaded:
+    def __init__(self, handout: int, orders: socket.socket) -> None:
+        with mmap.mmap(handout, 0, prot=mmap.PROT_READ) as data:
+            self._start: Start = pickle.loads(data)
+            self._size = len(data)
+        self._orders, self._workspace = orders, self._start.workspace()
+        self._workspace.trainer.new_process = self._fork_trainer
+        share_one_heap()
+        for package in (import_module(f"tinylm_tui.{name}") for name in _PRELOADED):
+            for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+                import_module(module.name)
+        if sys.platform == "linux":  # on macOS, a process that has used Accelerate must not fork
+            self._work_ahead()
+        gc.collect()
+        gc.freeze()  # or each process's collector would write to every page, and so copy it
+        return_freed_memory()
+
+    def _work_ahead(self) -> None:
+        """As far as an app of one's own would."""
+        workspace = self._workspace
+        workspace.limits = Limits(parameters=self._start.limits.parameters)
+        warm_up(workspace)
+        while others := set(threading.enumerate()) - {threading.current_thread()}:
+            others.pop().join()
+        workspace.limits = self._start.limits
+
+    def _fork_trainer(self, niceness: int) -> TrainerProcess:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            with suppress(OSError):  # through a small buffer, a report holds the trainer up
+                theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)
+            order(self._orders, "trainer", {"standard": theirs.fileno()}, niceness)
+        return SocketExchange(ours)
+
+    def run(self, wanted: Order, lines: dict[str, int]) -> None:
+        """In the new process."""
+        match wanted.details:
+            case int(niceness):
+                yield_processor(niceness)
+                confine(self._size)
+                gc.enable()
+                answer_requests(Worker().answer)
+            case (SeatView() as view, str(name), dict(environment)):
+                os.environ.update(environment)
+                self.run_guest(view, name, lines)
+
+    def run_guest(self, view: SeatView, name: str, lines: dict[str, int]) -> None:
+        def make(start: Start, abilities: Abilities) -> TinyLM:
+            room = socket.socket(fileno=lines["room"])
+            return GuestApp(start, abilities, self._workspace, room, view, name)
+
+        faulthandler.enable()  # standard error leads to the host's log, not to the guest
+        fcntl.ioctl(0, termios.TIOCSCTTY, 0)  # so that resizes and hang-ups arrive as signals
+        confine(self._size)
+        launch(self._start, "utf-8", make)

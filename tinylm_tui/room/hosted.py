@@ -1,0 +1,49 @@
+"""A room that `present` has started. It has a process of its own, so that nothing that stops the
+presenter's terminal can stall it, and it closes when the presenter's process ends.
+"""
+
+import asyncio
+import os
+import pickle
+import sys
+from contextlib import closing
+from functools import partial
+
+from tinylm_tui.channel.views import Invitation
+from tinylm_tui.core.errors import UserError
+from tinylm_tui.room.log import Log
+from tinylm_tui.room.room import Room
+from tinylm_tui.room.serving import serve
+from tinylm_tui.room.sockets import log_path, socket_of
+
+
+def _reply(value: object) -> None:
+    pickle.dump(value, sys.stdout.buffer)
+    sys.stdout.buffer.flush()
+
+
+def _announce(room: Room, invitation: Invitation) -> None:
+    def presenter_gone() -> None:
+        loop.remove_reader(0)
+        room.closing.set()
+
+    loop = asyncio.get_running_loop()
+    loop.add_reader(0, presenter_gone)
+    room.log(f"The room is open, on port {invitation.port}.")
+    _reply(socket_of(invitation.port, os.getpid()))
+
+
+def main() -> None:
+    """It is asked once, and replies with the path of its socket, or with a `UserError`."""
+    start, rules = pickle.load(sys.stdin.buffer)
+    try:
+        with open(log_path(), "ab", opener=partial(os.open, mode=0o600)) as file:
+            os.dup2(file.fileno(), 2)
+        with closing(Log(2)) as log:
+            asyncio.run(serve(start, rules, log, _announce))
+    except UserError as error:
+        _reply(error)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,1 +1,0 @@
-"""One SSH server that gives each guest a private app."""

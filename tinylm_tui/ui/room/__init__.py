@@ -1,0 +1,1 @@
+"""The app in a room: a guest's, and the presenter's."""
