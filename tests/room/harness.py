@@ -70,6 +70,9 @@ class Server:
         arguments = *self.options(), "guest@127.0.0.1"
         return Terminal(*arguments, program=["ssh"], env=self.environment(guess), size=size)
 
+    def present(self, *arguments, size=(80, 24)):
+        return Terminal("present", *arguments, env={"XDG_DATA_HOME": str(self.folder)}, size=size)
+
     def attempt(self, program, *arguments, guess=CODE):
         return subprocess.run(
             [program, *self.options(), *arguments],

@@ -72,8 +72,9 @@ class TokensView(NamedTuple):
         rows = panel("Sentence", [box], width, 3, note=note, active=self.typing)
         if height < 3 + 4 * len(lines):
             rows = rows[1:2]
-        if height < 1 + 4 * len(lines):  # a real tokenizer takes the place of the GPT's
-            return self._replace(cuts=[*self.cuts[:3], self.cuts[-1]]).draw(width, height)
+        if height < 1 + 4 * len(lines) and len(lines) > 3:
+            # A real tokenizer takes the place of the GPT's, and then that row goes too.
+            return self._replace(cuts=[*self.cuts[:3], *self.cuts[4:]]).draw(width, height)
 
         shown = [1] * len(lines)  # then more lines go, in turn, to whoever needs them
         for row in [*range(len(lines))] * 10:
