@@ -1,11 +1,13 @@
 """Build the wheel, install it into a new environment, and use it from another folder."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
 import venv
-from contextlib import chdir
+from contextlib import chdir, closing
+from http.client import HTTPConnection
 from pathlib import Path
 
 from tests.terminal import Terminal
@@ -28,4 +30,12 @@ with tempfile.TemporaryDirectory() as folder, chdir(folder):
         terminal.wait_for("finished")
         terminal.send("?")
         terminal.wait_for("Glossary")
+    serve = ["serve", "--port", "0", "--web", "--web-port", "0"]
+    with Terminal(*serve, program=[program]) as terminal:
+        port = int(re.search(r"http://\S+:(\d+)", terminal.wait_for("Ctrl+C"))[1])
+        pages = (project / "tinylm_tui/room/web/pages").iterdir()
+        for name in ("terminal/textual.js", *(p.name.removesuffix("index.html") for p in pages)):
+            with closing(HTTPConnection("127.0.0.1", port)) as connection:
+                connection.request("GET", f"/{name}")
+                assert connection.getresponse().status == 200, name
 print(f"{wheel.name} installs and runs.")

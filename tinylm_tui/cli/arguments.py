@@ -47,6 +47,10 @@ _DEFAULTS: dict[str, Any] = {
     "n": 10,
     "host": "127.0.0.1",
     "port": 2222,
+    "web": False,
+    "web_port": 8080,
+    "cert": None,
+    "key": None,
     "max_guests": 40,
     "idle_minutes": 60,
 }
@@ -278,7 +282,12 @@ def _serve(parser: Parser) -> None:
     add("--port", type=_between(0, 65535), help="default: 2222")
     add("--max-guests", type=_between(1, 1000), help="default: 40")
     add("--idle-minutes", type=_between(0.01, 10**4, float), help="default: 60")
+    add("--web", action="store_true", help="let browsers and phones join too")
+    add("--web-port", type=_between(0, 65535), help="default: 8080")
+    add("--cert", metavar="FILE", help="a certificate in PEM form, for HTTPS")
+    add("--key", metavar="FILE", help="its private key, unless that is in the same file")
     _app(parser)
+    _pretrained(parser, "share a real model with the room", dest="opening_model")
 
 
 _COMMANDS = {
@@ -291,7 +300,7 @@ _COMMANDS = {
     "layers": ("what a transformer would guess at each layer", _layers),
     "chat": ("ask a pretrained assistant", _chat),
     "export": ("write a GPT as a Hugging Face model folder", _export),
-    "serve": ("give everyone in the room their own app, over SSH", _serve),
+    "serve": ("give everyone in the room their own app, by SSH or browser", _serve),
     "present": ("the app, with the controls of the room that you serve, or of a new one", _serve),
 }
 

@@ -166,6 +166,8 @@ RULES = (
     Rule("--layers", lambda a: a.sweep == "layers", _SWEPT),
     Rule("--context", lambda a: a.sweep == "context", _SWEPT),
     Rule("--data-share", lambda a: a.sweep == "data", _SWEPT),
+    Rule("--web-port --cert --key", lambda a: not a.web, "{option} has no effect without --web"),
+    Rule("--key", lambda a: a.cert is None, "{option} has no effect without --cert"),
     Rule(
         "--force --weights-only",
         lambda a: a.command == "train" and a.out is None,
@@ -183,11 +185,11 @@ def refusal(arguments: Namespace, given: Collection[str]) -> str | None:
     """Why these options cannot go together. `given` has the names of those that were typed."""
     if arguments.command in APP_COMMANDS and arguments.names == arguments.text == "-":
         return "--names and --text cannot both read standard input. Give a file for one of them"
-    if arguments.opening_model is not None and (
-        arguments.command in ROOM_COMMANDS or arguments.guest
-    ):
-        return "--pretrained is not for guests, who would each need the whole model in memory"
-    if arguments.opening_model is not None and arguments.command != "explore":
+    if arguments.opening_model is not None and arguments.guest:
+        return (
+            "--pretrained is not for guests, who would each need the whole model in memory"
+        )
+    if arguments.opening_model is not None and arguments.command not in APP_COMMANDS:
         return f"--pretrained goes after the command, {arguments.command}"
     if arguments.command == "layers" and arguments.checkpoint is arguments.pretrained is None:
         return "layers needs a model. Give one with --checkpoint or --pretrained"

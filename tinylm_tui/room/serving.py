@@ -13,6 +13,7 @@ from typing import NamedTuple
 from tinylm_tui.channel.views import Invitation
 from tinylm_tui.core.errors import UserError
 from tinylm_tui.processes import ending_signals
+from tinylm_tui.remote.shared.keeper import SharedModel
 from tinylm_tui.room import sockets, ssh
 from tinylm_tui.room.keys import host_key
 from tinylm_tui.room.log import Log
@@ -28,6 +29,10 @@ class Rules(NamedTuple):
     port: int
     most_guests: int
     idle_seconds: float
+    web_port: int | None = None
+    """None keeps browsers out."""
+    cert: str | None = None
+    key: str | None = None
 
 
 @contextmanager
@@ -72,6 +77,16 @@ async def serve(
     start: Start, rules: Rules, log: Log, announce: Callable[[Room, Invitation], None]
 ) -> None:
     """Until Ctrl+C or another signal to end."""
+    if start.pretrained is None:
+        return await _hold(start, rules, log, announce)
+    with SharedModel(start.pretrained, rules.most_guests, log) as model:
+        start = start._replace(pretrained=model.name, shared_model=model.address)
+        return await _hold(start, rules, log, announce)
+
+
+async def _hold(
+    start: Start, rules: Rules, log: Log, announce: Callable[[Room, Invitation], None]
+) -> None:
     logging.basicConfig(handlers=[logging.StreamHandler(log)])  # not to a terminal that can block
     logging.captureWarnings(True)
     _allow_descriptors(rules.most_guests)
@@ -84,6 +99,12 @@ async def serve(
                 by_ssh = await ssh.listen(room, key)
             listeners.callback(by_ssh.close)
             invitation = _invitation(room, by_ssh.get_port(), key.get_fingerprint())
+            if rules.web_port is not None:
+                from tinylm_tui.room.web import site
+
+                with listening_on(rules.host, rules.web_port, "--web-port"):
+                    by_web = site.listening(room, invitation)
+                    invitation = await listeners.enter_async_context(by_web)
 
             presenters = Presenters(room, invitation)
             private = listeners.enter_context(sockets.listening(invitation.port))

@@ -74,7 +74,7 @@ class TinyLM(TouringApp):
         workspace.trainer.changed = self._trained
         workspace.jobs.finished = workspace.pretrained.jobs.finished = self._job_finished
         if start.pretrained:
-            workspace.pretrained.open(start.pretrained)
+            workspace.pretrained.open(start.pretrained, start.shared_model)
         workspace.closed = self._run_closed
         self.own = Session(workspace, start.screen)
         self._start, self.tours = start, {}

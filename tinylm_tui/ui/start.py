@@ -28,6 +28,8 @@ class Start(NamedTuple):
     limits: Limits = Limits()
     pretrained: str | None = None
     """A model that has been downloaded."""
+    shared_model: str | None = None
+    """The socket of the room that holds it, if one does."""
 
     def workspace(self) -> Workspace:
         return Workspace(self.names, self.text, self.seed, self.tokenizer, self.limits)

@@ -11,7 +11,15 @@ from tinylm_tui.room.serving import Rules, serve
 
 def rules_of(arguments: Namespace) -> Rules:
     host = arguments.host or "127.0.0.1"
-    return Rules(host, arguments.port, arguments.max_guests, 60 * arguments.idle_minutes)
+    return Rules(
+        host,
+        arguments.port,
+        arguments.max_guests,
+        60 * arguments.idle_minutes,
+        arguments.web_port if arguments.web else None,
+        arguments.cert,
+        arguments.key,
+    )
 
 
 def run(arguments: Namespace) -> None:
