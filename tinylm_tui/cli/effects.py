@@ -186,9 +186,7 @@ def refusal(arguments: Namespace, given: Collection[str]) -> str | None:
     if arguments.command in APP_COMMANDS and arguments.names == arguments.text == "-":
         return "--names and --text cannot both read standard input. Give a file for one of them"
     if arguments.opening_model is not None and arguments.guest:
-        return (
-            "--pretrained is not for guests, who would each need the whole model in memory"
-        )
+        return "--pretrained is not for guests, who would each need the whole model in memory"
     if arguments.opening_model is not None and arguments.command not in APP_COMMANDS:
         return f"--pretrained goes after the command, {arguments.command}"
     if arguments.command == "layers" and arguments.checkpoint is arguments.pretrained is None:
