@@ -24,6 +24,9 @@ REFUSED = """
     --last: next --checkpoint run --best --last
     --length: sample --length 5 --tokens 5
     --weights-only: train --weights-only
+    --web-port: serve --web-port 80
+    --cert: present --cert file
+    --key: serve --web --key file
     --text: scores --text book --names list
     --names: tokenize a --names list
     --words: next --words --checkpoint run
