@@ -64,6 +64,11 @@ class Writer(NamedTuple):
     def is_slow(self) -> bool:
         return isinstance(self.model, RemoteModel)
 
+    @property
+    def tokens_at_once(self) -> int:
+        """How many to ask for between two frames."""
+        return self.model.process.tokens_at_once if isinstance(self.model, RemoteModel) else 100
+
 
 def _nothing_copied(writing: Writing) -> Flags:
     return np.zeros(len(writing.tokens), bool)

@@ -55,7 +55,7 @@ def page_of(
         last: Page | None = jobs.previous(slot)
         earlier = last.writing if last and last.writer.model is writer.model else None
         done = earlier.wanted.rolled if earlier and earlier.wanted.continues(wanted) else 0
-        step = wanted._replace(rolled=min(wanted.rolled, done + (2 if writer.is_slow else 100)))
+        step = wanted._replace(rolled=min(wanted.rolled, done + writer.tokens_at_once))
         work = partial(_page, writer, step, cursor, earlier)
         page = ask(slot, (writer.model, step, cursor), work)
         if step == wanted or page.writing.wanted != step or page.writer.model is not writer.model:

@@ -18,6 +18,8 @@ class Process(Protocol):
     """Where a model is: in a process of our own, or in the one that a room shares."""
 
     name: str
+    tokens_at_once: int
+    """How many a screen asks for between two frames."""
 
     def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
         """`function(model, *arguments)`, for a module's own function. It blocks."""

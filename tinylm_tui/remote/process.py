@@ -20,6 +20,8 @@ Result = TypeVar("Result")
 class ModelProcess:
     """The first call starts the process and loads the model, which must be downloaded by then."""
 
+    tokens_at_once = 2
+
     def __init__(self, name: str) -> None:
         self.name = name
         self._child: Child[Request, Reply] | None = None

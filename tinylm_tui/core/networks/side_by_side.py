@@ -4,6 +4,7 @@ A token's time goes mostly on fetching the weights from memory, so texts that go
 are much cheaper. Only attention keeps them apart: each has its own keys and values.
 """
 
+import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -16,6 +17,8 @@ from tinylm_tui.core.networks.packing import Batch
 from tinylm_tui.core.networks.transformer import Cache, Trace, Transformer
 
 _ROWS_IN_CACHE = 64  # of a matrix, which the processor keeps at hand for every token
+_attending = threading.Lock()
+"""Attention is many tiny operations. Two threads at it would keep trading Python's own lock."""
 
 
 class Step(NamedTuple):
@@ -56,7 +59,9 @@ class _SideBySide(Transformer):
     ) -> Callable[[int], Layer]:
         def each_alone(x: Floats, layer: int) -> tuple[Floats, Backward]:
             rows = zip(self._attends, x[:, None], strict=True)
-            return np.concatenate([attend(layer)(row)[0] for attend, row in rows]), _no_backward
+            with _attending:
+                read = [attend(layer)(row)[0] for attend, row in rows]
+            return np.concatenate(read), _no_backward
 
         return lambda layer: partial(each_alone, layer=layer)
 

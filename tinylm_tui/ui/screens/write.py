@@ -1,5 +1,6 @@
 """How does a GPT continue my text?"""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -26,6 +27,7 @@ from tinylm_tui.writing_jobs import Page, marks_of, page_of
 
 _TICK = 0.04
 _FLAT_OUT = 100  # pieces a tick
+_MOST_OWED = 6  # pieces: the surprises of more would need the model to read them again
 _OWN = ("model", "prompt", "pieces", "context", "chosen")  # to each side
 _TYPING = (
     ("Enter", "write on"),
@@ -205,17 +207,25 @@ class WriteScreen(LessonScreen[WriteSettings]):
     def action_stop(self) -> None:
         self.change(stream=0, pieces=self._here.writing.wanted.rolled)
 
-    def _tick(self) -> None:
+    def _tick(self, owed: int = 1) -> None:
         self._ticking = False
-        if not self.settings.stream:
+        if not (stream := self.settings.stream):
             return
         with suppress(PendingError):  # a slow model sets its own pace
-            if self.host.session.screen != self.lesson or not self._roll(self.settings.stream):
+            if self.host.session.screen != self.lesson or not self._roll(max(stream, owed)):
                 self.change(stream=0)
         self._ticking = True
-        self.set_timer(
-            _TICK if self.settings.stream == 1 else _TICK / 8, lambda: self.host.do(self._tick)
-        )
+        self._await_tick(0)
+
+    def _await_tick(self, owed: int) -> None:
+        """Each tick draws the screen. So those that find a slow model at work are saved up."""
+        page: Page | None = self.workspace.jobs.previous(("page", self.settings.on_right))
+        is_working = page is not None and page.writer.is_slow and self.workspace.jobs.busy
+        if owed and not is_working:
+            self.host.do(partial(self._tick, min(owed, _MOST_OWED)))
+        else:
+            seconds = _TICK if self.settings.stream <= 1 else _TICK / 8
+            asyncio.get_running_loop().call_later(seconds, self._await_tick, owed + 1)
 
     def action_option(self, by: int) -> None:
         guess, option = self._here.guess, self.settings.option
