@@ -78,7 +78,7 @@ async def _lead(presenter, guests):
     """From the presenter's key to each guest's screen, over eight different screens."""
     times = []
     called = [guest.expect(_caption(0)) for guest in guests]
-    await presenter.send("%")
+    await presenter.send("~")
     await asyncio.wait(called, timeout=20)
     for step in range(1, len(_SCREENS) + 1):
         await asyncio.sleep(0.7)
@@ -111,7 +111,7 @@ async def _full_room(server, tour):
         _report_times("key answered, 95%", await _press_keys(guests), 150)
         _report_times("presenter's step arrived, 95%", await _lead(presenter, guests), 500)
         memory = _megabytes(server)
-        await _all_press(guests, "%", _ON_TRAIN)
+        await _all_press(guests, "~", _ON_TRAIN)
         await asyncio.sleep(0.5)
         report("guests dropped", sum(guest.dropped for guest in guests), most=0)
         report("memory a guest", memory / GUESTS, "MB", most=60, detail=f"{memory:,.0f} MB in all")

@@ -10,6 +10,7 @@ import psutil
 from tests.terminal import PROGRAM, Terminal
 
 CODE = "open-sesame"
+F4, F7, F8, F9 = "\x1bOS", "\x1b[18~", "\x1b[19~", "\x1b[20~"
 
 
 class Server:
@@ -82,3 +83,27 @@ class Server:
             text=True,
             timeout=30,
         )
+
+
+def seat_code(guest):
+    return re.search(r"seat (\w{4}-\w{4})", guest.wait_for("· seat "))[1]
+
+
+def lesson(terminal):
+    """The screen between the room's bar and the footer, without the keys that lead a tour."""
+    lines = terminal.text.splitlines()[1:-1]
+    return [line.partition("───")[0] if line.startswith(" Tour ") else line for line in lines]
+
+
+def wait_until_alike(guest, presenter):
+    def is_alike(_):
+        presenter.read(0)
+        return lesson(guest) == lesson(presenter) and "…" not in lesson(guest)[0]
+
+    return guest.wait_for(is_alike)
+
+
+def take_nickname(guest, nickname):
+    guest.wait_for("Your nickname")
+    guest.send(f"\x1b[200~{nickname}\x1b[201~\r")
+    guest.wait_for(lambda text: "Your nickname" not in text and "guest " not in text[:8])

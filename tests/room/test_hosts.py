@@ -1,6 +1,7 @@
 """Hosts that refuse limits, and guests that crash. Faults are put in as Python starts."""
 
 import os
+import re
 import shutil
 import signal
 
@@ -75,3 +76,10 @@ def test_a_fatal_signal_is_named_in_the_log(tmp_path):
         assert guest.exit_status() == 1
         assert "ended by signal 11" in server.close()
     assert b"Fatal" not in guest.received
+
+
+def test_the_app_alone_imports_nothing_of_the_room():
+    with Terminal(env={"PYTHONPROFILEIMPORTTIME": "1"}) as terminal:
+        terminal.wait_for(lambda _: b"Pieces" in terminal.received)
+    assert b"tinylm_tui.ui.app" in terminal.received
+    assert not re.search(rb"tinylm_tui\.(room|channel|ui\.room)|segno|asyncssh", terminal.received)

@@ -81,6 +81,13 @@ class Notice:
     text: str
 
 
+@dataclass(frozen=True)
+class Fault:
+    """One that an app has survived, for the log."""
+
+    report: str
+
+
 # From the room to a guest's app.
 
 

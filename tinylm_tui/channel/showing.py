@@ -38,6 +38,7 @@ class Showing(NamedTuple):
     """The screen, or the tour's scene. When it changes, the presenter has moved on."""
     trouble: str = ""
     """Why it cannot be shown elsewhere, if it cannot."""
+    poll_key: str = ""
 
     @classmethod
     def of(cls, session: Session, caption: Caption | None, preparing: bool) -> Showing:
@@ -50,7 +51,9 @@ class Showing(NamedTuple):
                 room -= run.network.parameters
                 kept.add(run.id)
         trouble = ""
-        if current.keys() - kept:
+        if preparing:  # a room that watched the training would only slow it down
+            current, kept, trouble = {}, set(), "This screen opens when the presenter's is ready."
+        elif current.keys() - kept:
             trouble = "The presenter's network is too large to send. Watch it on the projector."
         scene = (caption.number, caption.title, caption.asking) if caption else ()
         return cls(

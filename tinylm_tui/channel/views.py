@@ -149,3 +149,4 @@ class RoomView(NamedTuple):
     poll: PollView | None = None
     boards: tuple[Leaderboard, ...] = ()
     games_held: int = 0
+    ends_with_presenter: bool = False

@@ -14,7 +14,7 @@ from tinylm_tui.ui.start import Start
 if TYPE_CHECKING:
     from tinylm_tui.room.seat import Seat
 
-_WIDTH = 76
+_WIDTH = 74
 _MOST_RUNS, _MOST_SAMPLED = 8, 2
 _VERDICTS = {
     True: "{title}: you said {answer}, and you were right.",
@@ -54,7 +54,7 @@ def _at_home(start: Start) -> list[str]:
         if loaded.label in own or loaded.label != usual:
             command += [option, loaded.label]
     return [
-        "Ask your teacher for a clone of tinylm-tui. In it, with Python 3.11 or later:",
+        "In a clone of tinylm-tui, which your teacher can give you:",
         "$ pipx install .",
         f"$ {shlex.join(command)}",
         *(f"Ask your teacher for {label} too." for label in own),
@@ -80,8 +80,7 @@ def card_of(seat: Seat) -> str:
         "To carry on at home": _at_home(seat.room.start),
     }
     lines = [visible(f"tinylm-tui: the card of {seat.nickname}")]
-    if not seat.gone:
-        lines.append(f"Your seat's code is {seat.code}.")
+    lines.append("Your seat has been freed." if seat.gone else f"Your seat's code is {seat.code}.")
     for heading, entries in sections.items():
         lines += ["", heading] if entries else []
         for entry in map(visible, entries):

@@ -20,12 +20,16 @@ from tinylm_tui.room.forks import Order
 from tinylm_tui.ui.launch import prepare_process
 
 _MOST_LINES = 16
+_QUIET, _QUIET_WITH_GUESTS = 1, 20  # seconds with no order
 
 Run = Callable[[Order, dict[str, int]], object]
 
 
-def _load(handout: int, orders: socket.socket) -> Run:
-    """If it fails, each guest's process says why, and so the cause reaches the log."""
+def _load(handout: int, orders: socket.socket) -> tuple[Run, list[Callable[[], None]]]:
+    """How to run an order, and what can wait for a quiet moment.
+
+    If loading fails, each guest's process says why, and so the cause reaches the log.
+    """
 
     def fail(error: Exception, *_: object) -> NoReturn:
         raise error
@@ -33,9 +37,10 @@ def _load(handout: int, orders: socket.socket) -> Run:
     try:
         from tinylm_tui.room.guest import Preloaded
 
-        return Preloaded(handout, orders).run
+        preloaded = Preloaded(handout, orders)
     except Exception as error:
-        return partial(fail, error)
+        return partial(fail, error), []
+    return preloaded.run, [preloaded.while_quiet]
 
 
 def _become(run: Run, wanted: Order, lines: dict[str, int], others: list[int]) -> NoReturn:
@@ -79,14 +84,20 @@ def main() -> None:
     prepare_process()
     handout, incoming, outgoing = map(int, sys.argv[1:])
     orders = socket.socket(fileno=incoming)
-    run = _load(handout, socket.socket(fileno=outgoing))
+    run, later = _load(handout, socket.socket(fileno=outgoing))
     os.close(handout)
     woken, wake = os.pipe()
     os.set_blocking(wake, False)
     signal.set_wakeup_fd(wake)
     signal.signal(signal.SIGCHLD, lambda *_: None)
     reports: dict[int, int] = {}
-    while 0 not in (ready := select.select([0, woken, incoming], [], [])[0]):
+    while True:
+        quiet = _QUIET_WITH_GUESTS if reports else _QUIET
+        ready = select.select([0, woken, incoming], [], [], quiet if later else None)[0]
+        if 0 in ready:
+            return
+        if not ready:
+            later.pop()()
         if woken in ready:
             os.read(woken, 4096)
             _reap(reports)

@@ -11,15 +11,19 @@ import socket
 import sys
 import termios
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 
 from tinylm_tui.channel.views import SeatView
 from tinylm_tui.confinement import confine
+from tinylm_tui.core.errors import UserError
 from tinylm_tui.core.memory import return_freed_memory, share_one_heap
+from tinylm_tui.jobs import PendingError
 from tinylm_tui.limits import Limits
 from tinylm_tui.pipes import SocketExchange, answer_requests, yield_processor
 from tinylm_tui.room.forks import Order, order
+from tinylm_tui.standings import standings
 from tinylm_tui.trainer.process import TrainerProcess
 from tinylm_tui.trainer.worker import Worker
 from tinylm_tui.ui.app import TinyLM
@@ -28,6 +32,7 @@ from tinylm_tui.ui.room.guest_app import GuestApp
 from tinylm_tui.ui.start import Start
 from tinylm_tui.ui.terminal.abilities import Abilities
 from tinylm_tui.ui.warm_up import warm_up
+from tinylm_tui.workspace import Workspace
 
 _PRELOADED = "ui.screens", "ui.dialogs", "ui.flows", "ui.views", "tour"
 
@@ -43,20 +48,27 @@ class Preloaded:
         for package in (import_module(f"tinylm_tui.{name}") for name in _PRELOADED):
             for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
                 import_module(module.name)
-        if sys.platform == "linux":  # on macOS, a process that has used Accelerate must not fork
-            self._work_ahead()
+        self._work_ahead(warm_up)
+
+    def _work_ahead(self, work: Callable[[Workspace], object]) -> None:
+        """On as much data as an app of one's own would. No thread is left, since we fork."""
+        workspace, limits = self._workspace, Limits(parameters=self._start.limits.parameters)
+        tokens = workspace.names.names.tokens + workspace.text.text.tokens
+        # On macOS, a process that has used Accelerate must not fork.
+        if sys.platform == "linux" and tokens <= limits.tokens_ahead:
+            workspace.limits = limits
+            with suppress(PendingError, UserError):
+                work(workspace)
+            while others := set(threading.enumerate()) - {threading.current_thread()}:
+                others.pop().join()
+            workspace.limits = self._start.limits
         gc.collect()
         gc.freeze()  # or each process's collector would write to every page, and so copy it
         return_freed_memory()
 
-    def _work_ahead(self) -> None:
-        """As far as an app of one's own would."""
-        workspace = self._workspace
-        workspace.limits = Limits(parameters=self._start.limits.parameters)
-        warm_up(workspace)
-        while others := set(threading.enumerate()) - {threading.current_thread()}:
-            others.pop().join()
-        workspace.limits = self._start.limits
+    def while_quiet(self) -> None:
+        """The scoreboard takes a second, which every guest would otherwise spend at once."""
+        self._work_ahead(lambda workspace: standings(workspace, "list"))
 
     def _fork_trainer(self, niceness: int) -> TrainerProcess:
         ours, theirs = socket.socketpair()

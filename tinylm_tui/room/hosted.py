@@ -1,5 +1,5 @@
 """A room that `present` has started. It has a process of its own, so that nothing that stops the
-presenter's terminal can stall it, and it closes when the presenter's process ends.
+presenter's terminal can stall it, and it closes when its last presenter has gone.
 """
 
 import asyncio
@@ -23,12 +23,18 @@ def _reply(value: object) -> None:
 
 
 def _announce(room: Room, invitation: Invitation) -> None:
-    def presenter_gone() -> None:
-        loop.remove_reader(0)
-        room.closing.set()
+    async def close_unless_taken_over() -> None:
+        async for _ in room.changes.each():
+            if not room.live.presenting:
+                room.closing.set()
+                return
 
-    loop = asyncio.get_running_loop()
-    loop.add_reader(0, presenter_gone)
+    def starter_gone() -> None:
+        loop.remove_reader(0)
+        room.in_background(close_unless_taken_over())
+
+    loop, room.ends_with_presenter = asyncio.get_running_loop(), True
+    loop.add_reader(0, starter_gone)
     room.log(f"The room is open, on port {invitation.port}.")
     _reply(socket_of(invitation.port, os.getpid()))
 

@@ -19,8 +19,14 @@ class Presenters:
     def __init__(self, room: Room, invitation: Invitation) -> None:
         self._room, self._invitation = room, invitation
         self._line: Line | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
 
-    async def receive(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    def receive(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        """Given a coroutine instead, asyncio logs an error if the room closes during it."""
+        self._tasks.add(task := asyncio.create_task(self._serve(reader, writer)))
+        task.add_done_callback(self._tasks.discard)
+
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         """Each side first gives its version. A connection that says nothing is only looking."""
         line, room = Line(reader, writer), self._room
         heard = line.messages()
@@ -63,6 +69,7 @@ class Presenters:
                 room.live.poll.view(None) if room.live.poll else None,
                 room.live.boards,
                 sum(contest.title == GAME for contest in room.live.held),
+                room.ends_with_presenter,
             )
             if view != last:
                 line.send(last := view)
@@ -107,6 +114,9 @@ class Presenters:
                 live.begin(message)
             case messages.EndContest(title):
                 live.end(title)
+            case messages.Fault(report):
+                room.log("The presenter could not draw a guest's screen.")
+                room.log.write(report)
             case messages.Results():
                 line.send(messages.Results(live.results()))
 

@@ -38,7 +38,7 @@ class Room:
         self.start, self.rules, self.log = start, rules, log
         self.code, self.live = join_code(), Live()
         self.seats: dict[int, Seat] = {}
-        self.locked = False
+        self.locked = self.ends_with_presenter = False
         self.closing = asyncio.Event()
         self.changes = Changes()
         self._guesses, self._numbers = Guesses(), count(1)

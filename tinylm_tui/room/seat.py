@@ -143,6 +143,9 @@ class Seat:
                 case messages.Entry() if self.room.live.training:
                     self.room.live.training.enter(self, message)
                     self._changed()
+                case messages.Fault(report):
+                    self.room.log(f"{self.who} could not draw the presenter's screen.")
+                    self.room.log.write(report)
                 case Card():
                     self.tell(Card(self.card()))
                 case messages.Leave() if self.visit and self.visit.terminal:

@@ -115,7 +115,8 @@ async def _stay(session: Session, visit: Visit) -> tuple[str, int]:
         screen.cancel()
         visit.detach()
     card = f"{visit.seat.card()}\n" if ending.has_card else ""
-    return card + ending.message, int(ending in (Ending.CRASHED, Ending.REMOVED))
+    code = f"\nYour seat's code is {visit.seat.code}." if ending is Ending.LEFT else ""
+    return card + ending.message + code, int(ending in (Ending.CRASHED, Ending.REMOVED))
 
 
 async def _receive(session: Session) -> None:
@@ -150,6 +151,6 @@ async def listen(room: Room, key: asyncssh.SSHKey) -> asyncssh.SSHAcceptor:
         login_timeout=180,
         backlog=1000,
         max_startups=None,  # a whole room types the code at once; _Door sets the limit
-        keepalive_interval=15,
-        keepalive_count_max=4,
+        keepalive_interval=10,
+        keepalive_count_max=3,
     )

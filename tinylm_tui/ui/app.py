@@ -91,6 +91,9 @@ class TinyLM(TouringApp):
     def placard(self) -> str:
         return ""
 
+    def drop_mirrored(self) -> bool:
+        return False
+
     def room_bar(self, width: int) -> Rows:
         return []
 

@@ -53,6 +53,9 @@ class Host(Protocol):
     def placard(self) -> str:
         """A sentence to show in place of the screen, if there is one."""
 
+    def drop_mirrored(self) -> bool:
+        """After a fault in drawing: if the screen is someone else's, put a placard in its place."""
+
     def room_bar(self, width: int) -> Rows:
         """The top row, in a room. Otherwise there is none."""
 

@@ -111,11 +111,17 @@ class LessonScreen(Screen[None], Generic[Settings], inherit_bindings=False):
             return _placard(str(error)), False
         return self._shown[1], self.workspace.jobs.gave_stale and not self.workspace.trainer.running
 
-    def redraw(self) -> None:
+    def _laid_out(self) -> page.Page:
         view, waiting = self._latest_view()
-        parts = page.lay_out(
-            self.host, view, *self.app.size, waiting=waiting, typing=bool(self.box)
-        )
+        return page.lay_out(self.host, view, *self.app.size, waiting=waiting, typing=bool(self.box))
+
+    def redraw(self) -> None:
+        try:
+            parts = self._laid_out()
+        except Exception:
+            if not self.host.drop_mirrored():
+                raise
+            parts = self._laid_out()
         for picture, rows in zip(self._pictures, parts, strict=True):
             picture.show(rows, self.host.inks)
         room = [

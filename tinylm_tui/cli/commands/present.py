@@ -36,7 +36,7 @@ def _open_room(arguments: Namespace) -> Path | None:
 
 
 def _start_room(arguments: Namespace) -> tuple[Path, object]:
-    """Its socket, and its process, which ends when the pipe to it closes."""
+    """Its socket, and its process."""
     from tinylm_tui.cli.commands.serve import rules_of
     from tinylm_tui.cli.start import start_of
 
@@ -79,10 +79,9 @@ def run(arguments: Namespace) -> NoReturn:
 
     own = {name: getattr(arguments, name) for name in _ONES_OWN if name in arguments.given}
     own |= {"tour": tour_of(arguments)} if "tour" in own else {}
-    path, process = _open_room(arguments), None
-    if path is None:
-        path, process = _start_room(arguments)
+    if (path := _open_room(arguments)) is None:
+        path, _process = _start_room(arguments)  # held, since the room watches the pipe to it
     room, start, invitation = _join(path)
     take_keys_from_terminal()
-    make = partial(PresenterApp, room=room, invitation=invitation, owns_room=process is not None)
+    make = partial(PresenterApp, room=room, invitation=invitation)
     launch(start._replace(limits=Limits(), **own), sys.stdout.encoding, make)

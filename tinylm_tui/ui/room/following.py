@@ -34,16 +34,14 @@ class FollowingApp(RoomApp):
     def touring(self) -> Tour | None:
         if not (self.mirror and (caption := self.mirror.showing.caption)):
             return super().touring
-        is_current = self._latest and self._latest.place == self.mirror.showing.place
-        return LedTour(self.mirror, caption, self.seat.poll if is_current else None, self._vote)
-
-    def _vote(self, key: str, answer: str) -> None:
-        self.send(Vote(key, answer))
+        key, poll = self.mirror.showing.poll_key, self.seat.poll
+        poll = poll if poll and poll.key == key else None  # the two arrive separately
+        return LedTour(self.mirror, caption, poll, lambda answer: self.send(Vote(key, answer)))
 
     @property
     def is_busy_with_own(self) -> bool:
         """Whether they have begun something that a presenter's arrival should not hide."""
-        return bool(self.own.workspace.trainer.running or self.lesson.box)
+        return bool(self.own.workspace.trainer.running or self.lesson.box or self.in_dialog)
 
     def offered(self, showing: Showing | None) -> None:
         """What the presenter shows, or None when there is no presenter."""
@@ -72,10 +70,6 @@ class FollowingApp(RoomApp):
             self.mirror.keep_up(showing)
         else:
             self.mirror.reset(showing)
-
-    @property
-    def placard(self) -> str:
-        return self.mirror.showing.trouble if self.mirror else ""
 
     def leave_tour(self) -> None:
         if self.mirror:

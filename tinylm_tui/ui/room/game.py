@@ -75,8 +75,7 @@ class RoomGame(Overlay):
                 self._guest.send(NextItem())
 
     def action_give_up(self) -> None:
-        turn = self._guest.seat.game
-        self.action_next() if turn and turn.over else self._guest.send(Guess(None))
+        self._guest.send(Guess(None))
 
     def action_next(self) -> None:
         if (turn := self._guest.seat.game) and turn.finished:

@@ -41,10 +41,10 @@ class GuestApp(FollowingApp):
             for binding in FollowingApp.BINDINGS
             if isinstance(binding, Binding) and binding.action not in ("quit", "suspend")
         ),
-        Binding("f4,%", "follow", "Room: rejoin the presenter, or go to your own screens"),
+        Binding("f4,~", "follow", "Room: rejoin the presenter, or go to your own screens"),
         Binding("f7,&", "join", "Room: your seat, nickname and card"),
         Binding("f8,^", "hands", "Room: raise your hand, or lower it"),
-        Binding("f9,*", "leaderboards", "Room: the contests and their leaderboards"),
+        Binding("f9,$", "leaderboards", "Room: the contests and their leaderboards"),
         Binding("ctrl+c,ctrl+q", "quit", "Leave, with your card. Your seat is kept", priority=True),
     ]
 
@@ -176,14 +176,18 @@ class GuestApp(FollowingApp):
             self.redraw_in(0)
 
     def _trained(self) -> None:
-        self._entries.look_at(self.own.workspace.runs())
-        super()._trained()
+        self._report()
+        if self.mirror is None or self.mirror.is_practice:  # or nothing on screen has changed
+            super()._trained()
 
     def redraw(self) -> None:
         if self._attached:
             super().redraw()
         elif tour := self.touring:
             tour.refresh()
+        self._report()
+
+    def _report(self) -> None:
         self._entries.look_at(self.own.workspace.runs())
         now = Whereabouts(self.session.screen, self.following, bool(self._trainer.running))
         if now != self._whereabouts:

@@ -22,7 +22,7 @@ class LedTour(Tour):
         mirror: Mirror,
         caption: Caption,
         poll: PollView | None,
-        vote: Callable[[str, str], None],
+        vote: Callable[[str], None],
     ) -> None:
         self.session, self._mirror, self._caption = mirror.session, mirror, caption
         self._poll, self._vote = poll, vote
@@ -44,8 +44,10 @@ class LedTour(Tour):
     @property
     def caption(self) -> Caption:
         caption, room = self._caption, self._poll
-        if not (caption.poll and room):
+        if caption.poll is None:
             return caption
+        if room is None:
+            return caption._replace(poll=caption.poll._replace(is_closed=not caption.asking))
         poll = caption.poll._replace(
             own=room.yours or "",
             is_closed=not room.open,
@@ -55,13 +57,13 @@ class LedTour(Tour):
         return caption._replace(poll=poll)
 
     def insist_on_open(self) -> None:
-        if not (self._poll and self._poll.open):
+        if not self.asking or (self._poll and not self._poll.open):
             raise UserError("The answer has been shown, so this question is closed.")
 
     def answer(self, typed: str) -> None:
         self.insist_on_open()
-        if self._poll and self.question:
-            self._vote(self._poll.key, self.question.read(typed))
+        if self.question:
+            self._vote(self.question.read(typed))
 
     def refresh(self) -> None:
         pass

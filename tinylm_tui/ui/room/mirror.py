@@ -51,7 +51,7 @@ class Mirror:
         self._own, self.showing = own, showing
         self._data = self._blank(own)
         self.session = Session(self._data, showing.screen)
-        self._is_practice = False
+        self.is_practice = False
         self._take(showing)
 
     def _blank(self, like: Workspace) -> Workspace:
@@ -100,7 +100,7 @@ class Mirror:
 
     def keep_up(self, showing: Showing) -> None:
         """Take its caption and its runs, as far as that undoes nothing that was done here."""
-        untouched = not self._is_practice and self._training() == self._as_given
+        untouched = not self.is_practice and self._training() == self._as_given
         if untouched and showing.names is self.showing.names and showing.text is self.showing.text:
             self.showing = showing._replace(settings=self.showing.settings)
             self._use_runs(showing)
@@ -112,7 +112,7 @@ class Mirror:
         """Whether it has been used."""
         settings = self.session.settings.get(self.showing.screen)
         return (
-            self._is_practice
+            self.is_practice
             or (
                 settings is not self.showing.settings and settings != self._given_settings(settings)
             )
@@ -128,7 +128,8 @@ class Mirror:
         for run in wanted:
             check_size(run.recipe, run.data, own.limits.parameters)
         runs = shown.trainer.runs | {run.id: run for run in wanted}
-        copies = {run.id: run.copy() for run in wanted}
+        theirs = {run.id for run in self.showing.runs}
+        copies = {run.id: run.copy() if run.id in theirs else run for run in wanted}
         spare_runs = own.limits.open_runs - len(own.trainer.runs) - len(wanted)
         spare = own.limits.open_parameters - sum(
             run.network.parameters for run in (*own.trainer.runs.values(), *wanted)
@@ -147,11 +148,11 @@ class Mirror:
         def renamed(value: Any) -> Any:
             return copies[value].id if isinstance(value, str) and value in copies else value
 
-        self.session.workspace, self._is_practice = practice, True
+        self.session.workspace, self.is_practice = practice, True
         self.session.settings = {k: mapped(v, renamed) for k, v in self.session.settings.items()}
         return [practice.claim(copies[run.id]) for run in wanted]
 
     def close(self) -> None:
-        if self._is_practice:
+        if self.is_practice:
             self.session.workspace.end_practice()
-        self._is_practice = False
+        self.is_practice = False

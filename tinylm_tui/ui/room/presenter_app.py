@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import asyncio
 import socket
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import ClassVar
 
@@ -12,7 +11,6 @@ from textual.binding import Binding
 
 from tinylm_tui.channel import messages
 from tinylm_tui.channel.messages import Asking, Stage
-from tinylm_tui.channel.showing import Showing
 from tinylm_tui.channel.views import GAME, Invitation, PollView, RoomView, Words
 from tinylm_tui.core.errors import UserError
 from tinylm_tui.display import plural
@@ -23,23 +21,21 @@ from tinylm_tui.ui.room.controls import GuestList, JoinScreen, PresenterLeaderbo
 from tinylm_tui.ui.room.led_tour import answers_of
 from tinylm_tui.ui.room.mirror import Mirror
 from tinylm_tui.ui.room.overlay import Overlay
+from tinylm_tui.ui.room.publisher import Offer, Publisher
 from tinylm_tui.ui.room.room_app import RoomApp, poll_key
 from tinylm_tui.ui.start import Start
 from tinylm_tui.ui.terminal.abilities import Abilities
 from tinylm_tui.ui.views.room import Key, room_bar
 from tinylm_tui.ui.widgets.cells import Rows
 
-# What changes by itself, or under a held key, is sent no oftener than the room can draw it.
-_PAUSE, _PAUSE_A_FOLLOWER, _PAUSE_A_BYTE = 0.08, 0.02, 2e-8
-
 
 class PresenterApp(RoomApp):
     BINDINGS: ClassVar = [
         *RoomApp.BINDINGS,
-        Binding("f4,%", "follow", "Room: call everyone back to your screen"),
+        Binding("f4,~", "follow", "Room: call everyone back to your screen"),
         Binding("f7,&", "join", "Room: show how to join"),
         Binding("f8,^", "hands", "Room: the guests, and whose hand is up"),
-        Binding("f9,*", "leaderboards", "Room: the contests and their leaderboards"),
+        Binding("f9,$", "leaderboards", "Room: the contests and their leaderboards"),
     ]
 
     def __init__(
@@ -48,18 +44,13 @@ class PresenterApp(RoomApp):
         abilities: Abilities,
         room: socket.socket,
         invitation: Invitation,
-        *,
-        owns_room: bool,
     ) -> None:
         super().__init__(start, abilities, None, room)
-        self.invitation, self._owns_room = invitation, owns_room
+        self.invitation = invitation
         self.room, self.room_data = RoomView(), self.own.workspace.for_practice()
         self.hides_nicknames, self._is_connected = False, True
         self._projected = ""
-        self._published: tuple[Showing, Words, Asking | None] | None = None
-        self._sent_parts: Collection[bytes] = ()
-        self._quiet_until = 0.0
-        self._publish_timer: asyncio.TimerHandle | None = None
+        self._publisher = Publisher(self._packer, self.send)
         self._asking_to_close: Confirm | None = None
         self._greeted = False
 
@@ -134,33 +125,20 @@ class PresenterApp(RoomApp):
             tour.room_answered = poll.answered if poll else 0
             tour.room_answers = answers_of(poll) if poll else None
         super().redraw()
-        self._publish()
-
-    def _words(self, showing: Showing) -> Words:
-        if caption := showing.caption:
-            return Words(caption.title, "".join(text for text, _ in caption.parts))
-        return Words(showing.screen.title(), "".join(text for text, _ in self.lesson.sentence))
+        if self._is_connected:
+            self._publish()
 
     def _publish(self) -> None:
-        if self._publish_timer:
-            self._publish_timer.cancel()
-        if not self._is_connected:
-            return
-        if self.in_dialog and self._published is None:
+        if self._publisher.is_new and self.in_dialog:
             self.lesson.redraw()  # for its sentence
-        showing, last, now = self.showing(), self._published, self._events.time()
-        latest = showing, self._words(showing), self._asking()
-        if latest == last:
-            return
-        if last and showing.place == last[0].place and now < self._quiet_until:
-            self._publish_timer = self._events.call_at(self._quiet_until, self._publish)
-            return
-        stage = Stage(showing.screen, *latest[1:], *self._packer.pack(showing))
-        self.send(stage := stage.without(self._sent_parts))
-        self._published, self._sent_parts = latest, set(stage.parts)
+        showing, asking = self.showing(), self._asking()
+        title, parts = showing.screen.title(), self.lesson.sentence
+        words = Words(title, "".join(text for text, _ in parts))
+        if caption := showing.caption:
+            words = Words(caption.title, "".join(text for text, _ in caption.parts))
         followers = sum(g.present and g.following and bool(g.screen) for g in self.room.guests)
-        each = _PAUSE_A_FOLLOWER + _PAUSE_A_BYTE * sum(map(len, stage.parts.values()))
-        self._quiet_until = now + _PAUSE + each * followers
+        showing = showing._replace(poll_key=asking.key if asking else "")
+        self._publisher.offer(Offer(showing, words, asking), followers)
 
     def _insist_on_room(self) -> None:
         if not self._is_connected:
@@ -232,7 +210,10 @@ class PresenterApp(RoomApp):
         self.leave_mirror() if self.mirror else super().action_escape()
 
     async def action_quit(self) -> None:
-        if not (self._owns_room and self.room.guests) or self.screen is self._asking_to_close:
+        if (
+            not (self.room.ends_with_presenter and self.room.guests)
+            or self.screen is self._asking_to_close
+        ):
             return self.exit()
         question = (
             f"This closes the room, where you have {plural(len(self.room.guests), 'guest')}. "

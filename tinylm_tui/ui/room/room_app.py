@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import socket
+import traceback
 from typing import Any
 
 from tinylm_tui.channel.line import Line
-from tinylm_tui.channel.messages import Notice
+from tinylm_tui.channel.messages import Fault, Notice
 from tinylm_tui.channel.packing import Packer, Unpacker
 from tinylm_tui.channel.showing import Showing
 from tinylm_tui.core.errors import UserError
@@ -83,6 +84,19 @@ class RoomApp(TinyLM):
     def touring(self) -> Tour | None:
         return None if self.mirror else super().touring
 
+    @property
+    def placard(self) -> str:
+        return self.mirror.showing.trouble if self.mirror else ""
+
+    def drop_mirrored(self) -> bool:
+        """A fault that showed on the presenter's screen would otherwise end every guest's app."""
+        if self.mirror is None or self.placard:
+            return False
+        self.send(Fault(traceback.format_exc()))
+        trouble = "Sorry, this screen cannot be shown here. Your own work is safe."
+        self.mirror.showing = self.mirror.showing._replace(trouble=trouble)
+        return True
+
     def showing(self) -> Showing:
         tour = self.touring
         return Showing.of(
@@ -131,6 +145,9 @@ class RoomApp(TinyLM):
     def go_to(self, screen: str, /, **settings: Any) -> None:
         if self.mirror and screen != self.session.screen:
             self._go_home()
+            own = self.own.workspace
+            if (run := own.trainer.runs.get(own.trainer.running or "")) and own.is_here(run):
+                own.select(run)  # which they have just set going, from the other's screen
         super().go_to(screen, **settings)
 
     def use(self, loaded: LoadedNames | LoadedText) -> None:

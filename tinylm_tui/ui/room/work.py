@@ -1,6 +1,7 @@
 """What a guest's app tells the room of their work: for their card, and for the contest."""
 
 import asyncio
+import math
 from collections.abc import Callable, Iterable
 from weakref import WeakSet
 
@@ -93,7 +94,7 @@ class Entries:
     async def _measure(self, run: TrackedRun) -> None:
         def lowest() -> float:
             split, entrants = split_for(run.recipe, run.data), entrants_of(run, "").values()
-            return min(score(each.network, split).held_out_loss or 0.0 for each in entrants)
+            return min(score(each.network, split).held_out_loss or math.inf for each in entrants)
 
         async with self._turn:
             loss = await asyncio.to_thread(lowest)

@@ -92,7 +92,7 @@ class TokensScreen(TypingScreen[TokensSettings]):
             ("Space", "stop" if playing else "watch them grow"),
             ("a-z", "type"),
         ]
-        invitation = [] if self.host.tour else [("]", "take the tour")]
+        invitation = [] if self.host.tour or self.host.role == "led" else [("]", "take the tour")]
         return View(view.sentence(), invitation + hints, view.draw)
 
     def source(self) -> Sequence[Callable[..., Any]]:

@@ -32,7 +32,7 @@ Key = tuple[str, str, str]
 
 _PLAIN, _BOLD = "chip_text on chip0", "bold chip_text on chip0"
 _GUEST_WIDTH = 55
-_PLACE_WIDTH = 22
+_PLACE_WIDTH, _FIGURES = 24, 3
 
 
 def room_bar(name: str, facts: Sequence[str], alert: str, keys: Sequence[Key], width: int) -> Row:
@@ -46,10 +46,6 @@ def room_bar(name: str, facts: Sequence[str], alert: str, keys: Sequence[Key], w
             break
         right += hint
     return fit([*left, (" " * (width - row_width(left + right)), _PLAIN), *right], width)
-
-
-def _name(text: str, width: int, ink: str) -> Row:
-    return [(sized(text, width), ink)]
 
 
 def _arrivals(names: Sequence[str], width: int, height: int) -> Rows:
@@ -143,13 +139,19 @@ def guest_list(
     return panel("Guests", beside(*parts), width, height, note=note, active=True)
 
 
+def _cells(cells: Sequence[str], sizes: Sequence[int]) -> str:
+    """Three figures, and then any words."""
+    pairs = list(zip(cells, sizes, strict=True))
+    figures = "".join(cell.rjust(size) for cell, size in pairs[:_FIGURES])
+    return figures + "".join(sized(f"  {cell}", size) for cell, size in pairs[_FIGURES:])
+
+
 def _place(place: Place, sizes: Sequence[int], name_width: int, is_own: bool) -> Row:
     ink = "bar" if place.seat is None else "bold accent" if place.rank == 1 else "bold text"
-    cells = "".join(cell.rjust(size) for cell, size in zip(place.cells, sizes, strict=True))
     return [
         (f"{place.rank:>4}  ", ink),
-        *_name(place.name, name_width, CHOSEN if is_own else ink),
-        (cells, "text" if ink == "bold text" else ink),
+        (sized(place.name, name_width), CHOSEN if is_own else ink),
+        (_cells(place.cells, sizes), "text" if ink == "bold text" else ink),
         strong("  you" if is_own else ""),
     ]
 
@@ -166,11 +168,13 @@ def leaderboard(board: Leaderboard, own: int | None, width: int, height: int) ->
     if mine := [place for place in board.rows[tall:] if own and place.seat == own]:
         places[-1:] = mine
     sizes = [
-        max(width_of(text) for text in (title, *(p.cells[column] for p in places))) + 3
+        max(width_of(text) for text in (title, *(p.cells[column] for p in places))) + 2
         for column, title in enumerate(board.columns)
     ]
-    name_width = min(_PLACE_WIDTH, width - 15 - sum(sizes))
-    titles = "".join(title.rjust(size) for title, size in zip(board.columns, sizes, strict=True))
+    name_width = WIDEST if width < 100 else _PLACE_WIDTH
+    spare = width - 15 - name_width - sum(sizes[:_FIGURES])
+    sizes[_FIGURES:] = [min(size, spare) for size in sizes[_FIGURES:]]
+    titles = _cells(board.columns, sizes)
     rows = [_place(place, sizes, name_width, bool(own) and place.seat == own) for place in places]
     if 2 * len(rows) <= tall:
         rows = [line for row in rows for line in ([], row)]
