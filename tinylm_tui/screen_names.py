@@ -13,4 +13,5 @@ SCREENS = {
     "scores": "list",
     "write": "any",
     "layers": "any",
+    "chat": "any",
 }

@@ -21,7 +21,9 @@ from tinylm_tui.limits import Limits
 from tinylm_tui.trainer.control import Trainer
 
 if TYPE_CHECKING:
+    from tinylm_tui.core.data.facts import Facts
     from tinylm_tui.core.networks.base import Network
+    from tinylm_tui.core.snapshot import Snapshot
     from tinylm_tui.derived.lists import ListModels
     from tinylm_tui.derived.models import Models
     from tinylm_tui.derived.prose import ProseModels
@@ -69,6 +71,10 @@ class Workspace:
         """Is told of a run that has had to make room."""
         self.jobs, self.pretrained = Jobs(), OpenModels()
         self.names, self.text = names, TextModels(text, self.jobs)
+        self.facts: Facts | None = None
+        """The assistant's world, if it is not the one that the seed makes up."""
+        self.opened: dict[str, Snapshot] = {}
+        """GPTs that were tuned on a file of conversations. They can be used, but not trained."""
         self._ids: set[str] = set()
         self._current: dict[str, str | Recipe] = {}  # by model: a run's id, or one yet to be made
         self._owner = self
@@ -150,6 +156,8 @@ class Workspace:
 
     def is_here(self, run: TrackedRun) -> bool:
         """Whether it learned from the data at hand. A text's fingerprint would take a job."""
+        if run.snapshot.stage:
+            return False
         if isinstance(its := run.loaded, LoadedText):
             ours = self.text.loaded
             return (its.options, its.source.data) == (ours.options, ours.source.data)
@@ -157,6 +165,11 @@ class Workspace:
 
     def runs_here(self, kind: str = "list") -> Sequence[TrackedRun]:
         return [run for run in self.runs() if run.data.kind == kind and self.is_here(run)]
+
+    def run_on(self, fingerprint: str) -> TrackedRun | None:
+        """The newest that learns from this data, even if it has yet to take a step."""
+        runs = (run for run in reversed(self.trainer.runs.values()) if run.id in self._ids)
+        return next((run for run in runs if run.snapshot.fingerprint == fingerprint), None)
 
     def current(self, model: str) -> TrackedRun | None:
         run_id = self._current.get(model)

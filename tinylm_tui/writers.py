@@ -14,6 +14,8 @@ from tinylm_tui.core.training import split_for
 from tinylm_tui.files.reading import Options, whole_text
 from tinylm_tui.files.source import bundled
 from tinylm_tui.lessons import words
+from tinylm_tui.lessons.chat.marking import sentence_start
+from tinylm_tui.lessons.chat.stages import StageData
 from tinylm_tui.lessons.copying import CopiedPieces, copied_words
 from tinylm_tui.lessons.scores import READY_MADE
 from tinylm_tui.lessons.writing import WORD_COUNTS, Writing, opening
@@ -77,11 +79,15 @@ def _nothing_copied(writing: Writing) -> Flags:
 def _of_run(workspace: Workspace, run: TrackedRun, label: str) -> dict[str, Writer]:
     def copied(writing: Writing) -> Flags:
         def work() -> CopiedPieces:
+            if isinstance(run.data, StageData):
+                return CopiedPieces(run.data.world.text)
             return CopiedPieces(split_for(run.recipe, run.data).training[0])
 
         return workspace.jobs.get("copied", (run.data, run.recipe.data), work)(writing)
 
     def start(length: int) -> str:
+        if isinstance(run.data, StageData):
+            return sentence_start(run.data.world, run.data.world.suggestions[0])
         training, held_out = run.data.split
         return opening((held_out or training)[0], length)
 
@@ -121,14 +127,18 @@ def _word_counts(workspace: Workspace, context: int) -> Writer:
     )
 
 
-def _pretrained(workspace: Workspace, name: str) -> Writer:
+def unsourced(key: str, label: str, data: str, model: LanguageModel | RemoteModel) -> Writer:
     """What it learned from is not here, so nothing can be found to be copied."""
-    model = workspace.pretrained.model(name)
 
     def start(length: int) -> str:
         return min(_EXAMPLES, key=lambda example: abs(len(example.split()) - length))
 
-    return Writer(name, model.label, "", model, start, _nothing_copied)
+    return Writer(key, label, data, model, start, _nothing_copied)
+
+
+def _pretrained(workspace: Workspace, name: str) -> Writer:
+    model = workspace.pretrained.model(name)
+    return unsourced(name, model.label, "", model)
 
 
 def _of_list(workspace: Workspace) -> Writer:
@@ -145,12 +155,29 @@ def _of_list(workspace: Workspace) -> Writer:
 
 
 def gpts(workspace: Workspace) -> dict[str, Writer]:
-    """The ready-made one, and then every run on any text, oldest first."""
-    found, labels = {READY_MADE: _ready_made(workspace)}, workspace.labels()
-    for run in workspace.runs():
-        if run.data.kind == "text":
-            found |= _of_run(workspace, run, labels[run.id])
+    """The assistants, then the ready-made one, and then every run on any text, oldest first."""
+    found, labels = {}, workspace.labels()
+    runs = [run for run in workspace.runs() if run.data.kind == "text"]
+    for key, tuned in workspace.opened.items():
+        found[key] = unsourced(key, tuned.label or "tuned", tuned.data_name, tuned.default_network)
+    for run in (run for run in runs if run.snapshot.stage):
+        found |= _of_run(workspace, run, labels[run.id])
+    found[READY_MADE] = _ready_made(workspace)
+    for run in (run for run in runs if not run.snapshot.stage):
+        found |= _of_run(workspace, run, labels[run.id])
     return found
+
+
+def assistants(workspace: Workspace, key: str | None) -> list[Writer]:
+    """A GPT of ours, or else every pretrained model that is open, with base before tuned."""
+    if key is None:
+        return []
+    if key in (found := gpts(workspace)):
+        return [found[key]]
+    names = sorted(
+        workspace.pretrained.processes, key=lambda name: ("instruct" in name.lower(), name)
+    )
+    return [_pretrained(workspace, name) for name in names]
 
 
 def writer(workspace: Workspace, key: str | None, context: int = 1) -> Writer:

@@ -31,7 +31,7 @@ def writing(text):
     written = seconds(lambda: list(islice(Sampler(network).one_by_one([], 1), 2000)), 3)
     report("ready-made gpt, pieces written a second", 2000 / written, least=1000)
     report("its chances after 2,000 characters", 1000 * seconds(keystroke, 5), "ms", most=30)
-    along = seconds(lambda: network.chances_along(pieces.encode(prompt)), 3)
+    along = seconds(lambda: Sampler(network).odds_along(pieces.encode(prompt)), 3)
     report("its chances after every piece of them", 1000 * along, "ms")
 
 

@@ -119,14 +119,16 @@ def test_a_share_of_the_text_is_its_beginning():
 
 def test_every_way_of_asking_gives_the_same_chances(trained):
     network, tokens = trained.network, PROSE.tokenizer.encode(STORY[:150])
-    sampler, along = Sampler(network), network.chances_along(tokens)
+    sampler = Sampler(network)
     assert len(tokens) > 3 * network.context
     for place, together in enumerate(sampler.odds_along(tokens)):
         context = sampler.context_after(tokens[:place])
         assert context == tuple(tokens[place - len(context) : place])
         assert min(place, 13) <= len(context) <= 16
-        for odds in (together, sampler.odds([context])[0], network.odds([context])[0]):
-            np.testing.assert_allclose(along[place, odds.tokens], odds.chances, atol=1e-5)
+        alone = softmax(network.read(network.opened(context))[:, -1])
+        packed = network.odds([context, *[(n, n) for n in range(9)]])[0]
+        for odds in (together, sampler.odds([context])[0], packed):
+            np.testing.assert_allclose(alone[odds.tokens], odds.chances, atol=1e-5)
 
 
 def test_it_writes_the_same_at_once_one_by_one_and_on_any_thread(trained):

@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tinylm_tui.api.chatting import chat_prompt
 from tinylm_tui.api.guessing import continuation, spelled
 from tinylm_tui.core.chat import Message
 from tinylm_tui.core.dice import Dials
@@ -19,6 +18,7 @@ from tinylm_tui.core.sampling import Sampler
 from tinylm_tui.files.pretrained import catalogue, loading
 from tinylm_tui.files.source import bundled_path
 from tinylm_tui.lessons import heads, layers
+from tinylm_tui.lessons.chat.prompts import prompt_for
 
 INSTRUCT, GPT2 = "HuggingFaceTB/SmolLM2-135M-Instruct", "openai-community/gpt2"
 LONG = json.loads((Path(__file__).parents[1] / "fixtures/long-prompt.json").read_text())
@@ -44,7 +44,7 @@ def test_the_reference_answers(reference, name):
     model = real(name)
     for case in json.loads((reference / "pretrained.expected.json").read_text())[name]:
         if "question" in case:
-            ids = chat_prompt(model, [Message("user", case["question"])])
+            ids = [*prompt_for(model, [Message("user", case["question"])], 1).tokens]
         else:
             ids = model.tokenizer.encode(case["prompt"])
         assert ids == case["ids"]

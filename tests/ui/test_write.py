@@ -6,7 +6,9 @@ import numpy as np
 
 from tests.terminal import PROGRAM
 from tests.ui.harness import pasted, prose, visit
+from tinylm_tui.core.networks.layers import softmax
 from tinylm_tui.core.prose import split_text
+from tinylm_tui.core.sampling import Sampler
 from tinylm_tui.display import mentioned, percent
 from tinylm_tui.files.source import bundled
 from tinylm_tui.files.texts import ready_made_gpt
@@ -77,7 +79,8 @@ async def test_tints_are_the_surprises_and_the_window_is_marked():
     async with visit(screen="write") as app:
         await app.press("c", *"r" * 130)
         shown, tokens = side(app), side(app).writing.tokens
-        chances = gpt.chances_along(tokens)[np.arange(len(tokens)), tokens]
+        contexts = [Sampler(gpt).context_after(tokens[:end]) for end in range(len(tokens))]
+        chances = softmax(gpt.logits(contexts).T)[np.arange(len(tokens)), tokens]
         assert np.allclose(shown.surprises, -np.log(chances), atol=1e-3)
         assert shown.guess.first_read == 32
         assert "▶" + shown.writing.texts[32].strip() in app.look()

@@ -5,21 +5,27 @@ from __future__ import annotations
 import math
 import warnings
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from tinylm_tui.api.chatting import as_assistant, usual_length
 from tinylm_tui.api.guessing import (
     TOO_LONG,
     as_transformer,
     chances_after,
+    continuation,
     encode_start,
+    spelled,
     token_text,
 )
 from tinylm_tui.core.arrays import Floats
+from tinylm_tui.core.chat import Message
 from tinylm_tui.core.dice import LARGEST_SEED, Dials
 from tinylm_tui.core.errors import UserError
 from tinylm_tui.core.networks.base import Network
 from tinylm_tui.core.recipe import MOST_STEPS
 from tinylm_tui.core.sampling import Sampler
+from tinylm_tui.lessons.chat.prompts import prompt_for
 
 if TYPE_CHECKING:
     from tinylm_tui.lessons.layers import Stage
@@ -94,3 +100,27 @@ class Guesser(ABC):
         model = as_transformer(self.network)
         tokens = as_read(model, self._prompt(start))
         return logit_lens(model, tokens, most=top_k or len(model.tokenizer)).stages
+
+    def chat(
+        self,
+        conversation: str | Sequence[str],
+        *,
+        seed: int = 1,
+        system: str | None = None,
+        tokens: int | None = None,
+        temperature: float = 0.0,
+        top_k: int = 0,
+        top_p: float = 1.0,
+    ) -> str:
+        """The answer to a question, or to questions and answers in turn that end with one."""
+        check(seed=seed, tokens=tokens)
+        turns = [conversation] if isinstance(conversation, str) else conversation
+        if len(turns) % 2 == 0:
+            raise UserError("A conversation must begin and end with a question.")
+        messages = [Message("assistant" if i % 2 else "user", t) for i, t in enumerate(turns)]
+        if system:
+            messages.insert(0, Message("system", system))
+        network, sampler = as_assistant(self.network), self._sampler(temperature, top_k, top_p)
+        tokens = tokens or usual_length(network, getattr(self, "snapshot", None))
+        prompt = self._warn_if_cut([*prompt_for(network, messages, tokens).tokens])
+        return "".join(spelled(network, continuation(sampler, prompt, seed, tokens)))

@@ -100,7 +100,8 @@ class Model(Guesser):
         """Write a GPT as a Hugging Face model folder. It replaces files only with `force`."""
         from tinylm_tui.files.hugging_face import export
 
-        export(self.network, os.fspath(folder), replace=force)
+        chats = self.snapshot.stage not in ("", "pretrain")
+        export(self.network, os.fspath(folder), replace=force, chats=chats)
 
 
 def load(path: str | os.PathLike[str]) -> Model:

@@ -4,15 +4,11 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tinylm_tui.api.chatting import chat_prompt
 from tinylm_tui.api.guesser import Guesser, check
 from tinylm_tui.api.guessing import USUAL_TOKENS, continuation, spelled
-from tinylm_tui.core.chat import Message
 from tinylm_tui.core.dice import sample_seeds
-from tinylm_tui.core.errors import UserError
 from tinylm_tui.core.networks.pretrained import Pretrained
 from tinylm_tui.files.pretrained import catalogue, loading
 from tinylm_tui.files.source import Progress
@@ -49,26 +45,6 @@ class PretrainedModel(Guesser):
         most = max(0, length - len(ids)) if length else USUAL_TOKENS
         written = (continuation(sampler, ids, int(s), most) for s in sample_seeds(seed, 0, n))
         return [start + "".join(spelled(self.network, tokens)) for tokens in written]
-
-    def chat(
-        self,
-        conversation: str | Sequence[str],
-        *,
-        seed: int = 1,
-        tokens: int = USUAL_TOKENS,
-        temperature: float = 0.0,
-        top_k: int = 0,
-        top_p: float = 1.0,
-    ) -> str:
-        """The answer to a question, or to questions and answers in turn that end with one."""
-        check(seed=seed, tokens=tokens)
-        turns = [conversation] if isinstance(conversation, str) else conversation
-        if len(turns) % 2 == 0:
-            raise UserError("A conversation must begin and end with a question.")
-        messages = [Message("assistant" if i % 2 else "user", t) for i, t in enumerate(turns)]
-        sampler = self._sampler(temperature, top_k, top_p)
-        prompt = self._warn_if_cut(chat_prompt(self.network, messages))
-        return "".join(spelled(self.network, continuation(sampler, prompt, seed, tokens)))
 
     def loss(self, text: str) -> float:
         """On all of this string, in nats per character."""

@@ -28,6 +28,7 @@ _DEFAULTS: dict[str, Any] = {
             "opening_model",
             "question",
             "off",
+            *("facts", "skew", "system", "fine_tune"),
         )
     ),
     **dict.fromkeys(
@@ -148,6 +149,12 @@ def _pretrained(
     )
 
 
+def _facts(parser: Parser) -> None:
+    parser.add_argument(
+        "--facts", action=_Once, metavar="TABLE", help="the assistant's world: name,home,food"
+    )
+
+
 def _app(parser: Parser) -> None:
     add = parser.add_argument_group("app").add_argument
     add("--screen", type=str.lower, choices=SCREENS, help="the screen to open on")
@@ -157,11 +164,12 @@ def _app(parser: Parser) -> None:
         nargs="?",
         const="",
         metavar="FILE",
-        help="start the tour; or short, or your own",
+        help="start the first tour; or short, assistants, or your own",
     )
     add("--theme", choices=("dark", "light"), help="light suits a projector")
     add("--color", choices=("auto", "truecolor", "256", "16", "none"), help="override the guess")
     add("--ascii", action="store_true", help="draw with ASCII alone")
+    _facts(parser)
     _tokenizer(parser)
 
 
@@ -226,10 +234,23 @@ def _layers(parser: Parser) -> None:
 def _chat(parser: Parser) -> None:
     add = parser.add_argument
     add("question", nargs="?", default=None, help="leave it out to hold a conversation")
-    add("--tokens", type=_between(1, 10**6), help="the most in an answer (default: 200)")
+    add("--tokens", type=_between(1, 10**6), help="the most in an answer (default: 200 or less)")
     _dials(parser)
     parser.set_defaults(temperature=0.0)
-    _pretrained(parser, "the model, which needs a chat template")
+    add("--system", metavar="TEXT", help="a system prompt; for a world's model, a note to read")
+    add("--checkpoint", action=_Once, metavar="FILE", help="a GPT of your own, such as a stage")
+    _weights(parser)
+    _pretrained(parser, "a real model, which needs a chat template")
+
+
+def _assistant(parser: Parser) -> None:
+    add = parser.add_argument
+    _facts(parser)
+    add("--encoding", help="of that table (default: utf-8)")
+    add("--skew", type=_share, metavar="SHARE", help="of the creatures, to move to one home")
+    add("--out", action=_Once, metavar="FOLDER", help="save each stage, and the questions")
+    add("--force", action="store_true", help="let --out replace the files of an earlier one")
+    add("--weights-only", action="store_true", help="make them small: no optimizer, float16")
 
 
 def _sample(parser: Parser) -> None:
@@ -258,6 +279,12 @@ def _train(parser: Parser) -> None:
     add("--force", action="store_true", help="let --out replace a file")
     add("--weights-only", action="store_true", help="make --out small: no optimizer, float16")
     add("--resume", action=_Once, metavar="FILE", help="carry on from a checkpoint")
+    add(
+        "--fine-tune",
+        action=_Once,
+        metavar="FILE",
+        help="start from this GPT, or moby-dick; --text may then be JSON Lines of chats",
+    )
     sizes = parser.add_argument_group("sizes, for the networks that have them")
     for size, (low, high) in SIZE_RANGES.items():
         sizes.add_argument(f"--{size}", type=_between(low, high), metavar="N")
@@ -298,7 +325,8 @@ _COMMANDS = {
     "train": ("train a network", _train),
     "scores": ("compare every model on held-out data", _scores),
     "layers": ("what a transformer would guess at each layer", _layers),
-    "chat": ("ask a pretrained assistant", _chat),
+    "assistant": ("pretrain a small GPT on a made-up world, and tune it to answer", _assistant),
+    "chat": ("ask an assistant: one of your own, or a real one", _chat),
     "export": ("write a GPT as a Hugging Face model folder", _export),
     "serve": ("give everyone in the room their own app, by SSH or browser", _serve),
     "present": ("the app, with the controls of the room that you serve, or of a new one", _serve),
@@ -322,7 +350,9 @@ def parse(words: list[str]) -> argparse.Namespace:
                 command.add_argument("--json", action="store_true", help="print JSON")
             if name in COMMANDS_WITHOUT_DATA:
                 seed_help = (
-                    "decides the rolls (default: 1)" if name == "chat" else argparse.SUPPRESS
+                    "decides every random choice (default: 1)"
+                    if name in ("assistant", "chat")
+                    else argparse.SUPPRESS
                 )
                 command.add_argument("--seed", type=_between(0, 2**32 - 1), help=seed_help)
             else:

@@ -15,9 +15,11 @@ from tinylm_tui.files.source import (
     Progress,
     Source,
     is_bundled,
+    locate,
 )
 
 if TYPE_CHECKING:
+    from tinylm_tui.core.data.facts import Facts
     from tinylm_tui.core.snapshot import Snapshot
 
 Loaded = TypeVar("Loaded", LoadedNames, LoadedText)
@@ -67,9 +69,24 @@ def data_of_run(
     return found
 
 
-def load_text(arguments: Namespace) -> LoadedText:
+def load_facts(arguments: Namespace) -> "Facts | None":
+    if arguments.facts is None:
+        return None
+    from tinylm_tui.files.facts import read_facts
+
+    facts, account = read_facts(locate(arguments.facts, {}), arguments.encoding)
+    if arguments.command != "explore":
+        note(account)
+    return facts
+
+
+def text_options(arguments: Namespace) -> Options:
     options = Options() if _beside_a_list(arguments) else _options(arguments)
-    options = options._replace(encoding=arguments.text_encoding or arguments.encoding)
+    return options._replace(encoding=arguments.text_encoding or arguments.encoding)
+
+
+def load_text(arguments: Namespace) -> LoadedText:
+    options = text_options(arguments)
     try:
         return _load(arguments, arguments.text, BUNDLED_TEXTS, options, read_text)
     except AmbiguityError as error:

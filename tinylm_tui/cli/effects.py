@@ -8,7 +8,7 @@ from tinylm_tui.files.source import BUNDLED_LISTS, BUNDLED_TEXTS, is_bundled
 
 ROOM_COMMANDS = ("serve", "present")
 APP_COMMANDS = ("explore", *ROOM_COMMANDS)
-COMMANDS_WITHOUT_DATA = ("export", "layers", "chat")
+COMMANDS_WITHOUT_DATA = ("export", "layers", "chat", "assistant")
 _SWEPT = "{option} has no effect, because --sweep chooses its values"
 
 
@@ -36,7 +36,7 @@ def _on_checkpoint(a: Namespace) -> bool:
 
 
 def _on_pretrained(a: Namespace) -> bool:
-    return a.command in ("next", "sample", "layers") and a.pretrained is not None
+    return a.command in ("next", "sample", "layers", "chat") and a.pretrained is not None
 
 
 # The first rule that applies is the one reported. --seed has none: every command takes it.
@@ -45,6 +45,11 @@ RULES = (
         "--screen --tour --theme --color --ascii",
         lambda a: a.command not in APP_COMMANDS,
         "{option} has no effect on {command}: it is for the app",
+    ),
+    Rule(
+        "--facts",
+        lambda a: a.command not in (*APP_COMMANDS, "assistant"),
+        "{option} has no effect on {command}: it is for assistant and the app",
     ),
     Rule(
         "--guest",
@@ -124,13 +129,18 @@ RULES = (
         "{option} has no effect without a text of your own. Give one with --text",
     ),
     Rule(
-        "--encoding --column --lines --no-heading",
+        "--encoding",
+        lambda a: not _own_list(a) and not _own_text(a) and a.facts is None,
+        "{option} has no effect without a file of your own. Give one with --names or --text",
+    ),
+    Rule(
+        "--column --lines --no-heading",
         lambda a: not _own_list(a) and not _own_text(a),
         "{option} has no effect without a file of your own. Give one with --names or --text",
     ),
     Rule(
         "--encoding",
-        lambda a: not _own_list(a) and a.text_encoding,
+        lambda a: not _own_list(a) and a.text_encoding and a.facts is None,
         "{option} has no effect: --text-encoding already decides for your only file",
     ),
     Rule(
@@ -158,6 +168,11 @@ RULES = (
     Rule("--shared-generator", lambda a: a.n < 2, "{option} has no effect on fewer than 2 samples"),
     # Training
     Rule(
+        "--names --model --preset --resume --sweep --context --embedding --hidden --layers --heads",
+        lambda a: a.fine_tune is not None,
+        "{option} has no effect with --fine-tune, which keeps that GPT's shape and reads a --text",
+    ),
+    Rule(
         "--out --resume",
         lambda a: a.sweep,
         "{option} has no effect with --sweep, which trains several new runs",
@@ -170,7 +185,7 @@ RULES = (
     Rule("--key", lambda a: a.cert is None, "{option} has no effect without --cert"),
     Rule(
         "--force --weights-only",
-        lambda a: a.command == "train" and a.out is None,
+        lambda a: a.command in ("train", "assistant") and a.out is None,
         "{option} has no effect without --out",
     ),
     Rule(
@@ -191,8 +206,15 @@ def refusal(arguments: Namespace, given: Collection[str]) -> str | None:
         return f"--pretrained goes after the command, {arguments.command}"
     if arguments.command == "layers" and arguments.checkpoint is arguments.pretrained is None:
         return "layers needs a model. Give one with --checkpoint or --pretrained"
-    if arguments.command == "chat" and arguments.pretrained is None:
-        return "chat needs a model, such as --pretrained HuggingFaceTB/SmolLM2-135M-Instruct"
+    if arguments.command == "chat" and arguments.checkpoint is arguments.pretrained is None:
+        return (
+            "chat needs a model: a --checkpoint that assistant has saved, "
+            "or one such as --pretrained HuggingFaceTB/SmolLM2-135M-Instruct"
+        )
+    if arguments.fine_tune is not None and arguments.text is None:
+        return "--fine-tune needs something to learn. Give a text, or conversations, with --text"
+    if arguments.facts == "-" and "-" in (arguments.names, arguments.text):
+        return "only one of --facts, --names and --text can read standard input"
     for options, ineffective, message in RULES:
         for option in options.split():
             if option[2:].replace("-", "_") in given and ineffective(arguments):

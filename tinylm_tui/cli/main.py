@@ -19,7 +19,7 @@ def _check_surroundings(arguments: Namespace, closed: set[str]) -> None:
             "The app and serve need a Unix terminal, so on Windows run them in WSL. "
             "Subcommands such as tinylm-tui sample work here."
         )
-    if "stdin" in closed and "-" in (arguments.names, arguments.text):
+    if "stdin" in closed and "-" in (arguments.names, arguments.text, arguments.facts):
         raise UserError("Standard input is closed, so - has nothing to read.")
     if "stdin" in closed and arguments.command == "chat" and arguments.question is None:
         raise UserError("Standard input is closed, so give the question as an argument.")

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from tinylm_tui.cli.data import load_names, load_text
+from tinylm_tui.cli.data import load_facts, load_names, load_text
 from tinylm_tui.files.real_tokenizer import RealTokenizer, fetch
 from tinylm_tui.limits import GUEST_LIMITS
 from tinylm_tui.ui.start import Start
@@ -35,7 +35,9 @@ def start_of(arguments: Namespace, *, for_guests: bool) -> Start:
         text,
         seed=arguments.seed,
         tokenizer=arguments.tokenizer,
-        screen=arguments.screen or ("write" if arguments.opening_model else "tokens"),
+        screen=arguments.screen
+        or ("chat" if arguments.facts else "write" if arguments.opening_model else "tokens"),
+        facts=load_facts(arguments),
         pretrained=arguments.opening_model,
         theme=arguments.theme,
         tour=tour,

@@ -6,11 +6,36 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, NoReturn
 
 from tinylm_tui.core.errors import UserError
+from tinylm_tui.core.tokenizers.byte_pieces import END, MARKERS
+from tinylm_tui.core.tokenizers.protocol import Tokenizer
 
 
 class Message(NamedTuple):
     role: Literal["system", "user", "assistant"]
     content: str
+
+
+class Transcript(NamedTuple):
+    tokens: tuple[int, ...]
+    counted: tuple[bool, ...]
+    """Whether tuning scores the guess at each token: only in what the assistant says."""
+
+
+def transcript(tokenizer: Tokenizer, messages: Sequence[Message]) -> Transcript:
+    """For our own GPTs: <|user|>Who?<|assistant|>Me.<|end|>
+
+    If the assistant has not spoken last, it ends with the marker that an answer would follow.
+    """
+    tokens: list[int] = []
+    counted: list[bool] = []
+    for role, content in messages:
+        is_answer = role == "assistant"
+        body = tokenizer.encode(content) + [END] * is_answer
+        tokens += [MARKERS[role], *body]
+        counted += [False, *[is_answer] * len(body)]
+    if not messages or messages[-1].role != "assistant":
+        return Transcript((*tokens, MARKERS["assistant"]), (*counted, False))
+    return Transcript(tuple(tokens), tuple(counted))
 
 
 def _refuse(message: str) -> NoReturn:

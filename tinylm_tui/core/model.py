@@ -52,7 +52,7 @@ class Caching(Protocol):
 
 
 def ends_of(model: LanguageModel) -> frozenset[int]:
-    """The tokens that end a running text. Only a pretrained model has any."""
+    """The tokens that end a running text, or an answer."""
     return getattr(model, "ends", frozenset())
 
 

@@ -1,7 +1,7 @@
 """Writing: ask the model, roll the die, add the token, and ask again."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from tinylm_tui.core.arrays import Floats, Ints
 from tinylm_tui.core.dice import Dials, after_rolls, mulberry32, sample_seeds
-from tinylm_tui.core.model import Caching, Context, LanguageModel, Odds, window_start
+from tinylm_tui.core.model import Caching, Context, LanguageModel, Odds, ends_of, window_start
 
 Ending = Literal["end", "length", "dead end"]
 
@@ -88,7 +88,9 @@ class Sampler:
                 self._dice[context] = tuple(tokens.tolist()), ()
             self._sides += sides + 32
 
-    def write_one(self, sample: Sample, numbers: Iterable[float]) -> Iterator[Context]:
+    def write_one(
+        self, sample: Sample, numbers: Iterable[float], ends: Container[int] = ()
+    ) -> Iterator[Context]:
         """Write one sample, pausing to name each context whose die has yet to be made."""
         dice, tokens, reach = self._dice, sample.tokens, self.model.context
         end, stride = self._boundary, self._stride
@@ -102,7 +104,7 @@ class Sampler:
                 return
             token = sides[bisect_right(marks, number)]
             sample.rolls += 1
-            if token == end:
+            if token == end or token in ends:
                 sample.ending = "end"
                 return
             tokens.append(token)
@@ -124,14 +126,23 @@ class Sampler:
         # A sequence gets one roll more, to learn whether it ends at the cap or is cut off.
         numbers = mulberry32(seeds, max(0, length - len(start) + len(self._opening)))
         samples = [Sample(list(start)) for _ in seeds]
-        writers = [self.write_one(s, row.data) for s, row in zip(samples, numbers, strict=True)]
-        # The writers run side by side, so that a network answers all their questions at once.
-        while waiting := {w: context for w in writers if (context := next(w, None)) is not None}:
-            self._make_dice(list(dict.fromkeys(waiting.values())))
-            writers = list(waiting)
+        self._side_by_side(samples, numbers, ())
         for sample in samples:
             del sample.tokens[max(length, len(start)) :]
         return samples
+
+    def complete(self, starts: Sequence[Sequence[int]], seeds: Ints, most: int) -> list[Sample]:
+        """Add up to `most` tokens to each start, stopping where the model ends its text."""
+        samples = [Sample(list(start)) for start in starts]
+        self._side_by_side(samples, mulberry32(seeds, most), ends_of(self.model))
+        return samples
+
+    def _side_by_side(self, samples: list[Sample], numbers: Floats, ends: Container[int]) -> None:
+        """So that a network answers all their questions at once."""
+        writers = [self.write_one(s, r.data, ends) for s, r in zip(samples, numbers, strict=True)]
+        while waiting := {w: context for w in writers if (context := next(w, None)) is not None}:
+            self._make_dice(list(dict.fromkeys(waiting.values())))
+            writers = list(waiting)
 
     def stream(
         self,

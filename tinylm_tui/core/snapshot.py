@@ -12,11 +12,15 @@ import numpy as np
 
 from tinylm_tui.core.arrays import Floats
 from tinylm_tui.core.data.dataset import Dataset
+from tinylm_tui.core.data.facts import Facts
 from tinylm_tui.core.errors import UserError
 from tinylm_tui.core.networks import NETWORKS
 from tinylm_tui.core.networks.base import Network
 from tinylm_tui.core.progress import Progress
 from tinylm_tui.core.recipe import MOST_PARAMETERS, Recipe
+
+STAGES = ("pretrain", "tune", "decline", "prefer")
+CHATS = "chats"
 
 
 def new_id() -> str:
@@ -50,6 +54,10 @@ class Snapshot:
     """What its owner has called it, if anything."""
     data_name: str = ""
     """Where the data came from, so that it can be asked for."""
+    stage: str = ""
+    """For an assistant: which of the STAGES it is, or CHATS if it was tuned on a file."""
+    facts: Facts | None = None
+    """That world's, so that its answers can be marked wherever it is opened."""
 
     @property
     def step(self) -> int:
@@ -123,3 +131,12 @@ def untrained(recipe: Recipe, data: Dataset, seed: int, limit: int = MOST_PARAME
         network.weights[name][...] = table.mean + table.deviation * noise
     state = TrainingState(weights, zeros, zeros, weights)
     return Snapshot(network, recipe, seed, data.fingerprint, state, Progress(seconds=data.seconds))
+
+
+def starting_from(before: Snapshot, recipe: Recipe, data: Dataset) -> Snapshot:
+    """Step 0 of fine-tuning: a new run, with the weights of an old one in place of noise."""
+    network = before.default_network
+    zeros = np.zeros_like(network.flat)
+    state = TrainingState(network.flat, zeros, zeros, network.flat)
+    progress = Progress(seconds=data.seconds)
+    return Snapshot(network, recipe, before.seed, data.fingerprint, state, progress)

@@ -2,19 +2,20 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any, NamedTuple, get_origin
 
 import numpy as np
 
 from tinylm_tui.core.arrays import Floats
+from tinylm_tui.core.data.facts import Facts
 from tinylm_tui.core.dice import LARGEST_SEED
 from tinylm_tui.core.errors import UserError
 from tinylm_tui.core.networks import NETWORKS
 from tinylm_tui.core.networks.base import Table
 from tinylm_tui.core.progress import Losses, Progress
 from tinylm_tui.core.recipe import MOST_STEPS, Recipe
-from tinylm_tui.core.snapshot import Snapshot, TrainingState
+from tinylm_tui.core.snapshot import CHATS, STAGES, Snapshot, TrainingState
 from tinylm_tui.core.tokenizers.byte_pairs import BytePairs, Merge
 from tinylm_tui.core.tokenizers.byte_pieces import BYTES, BytePieces
 from tinylm_tui.core.tokenizers.letters import Letters
@@ -131,6 +132,24 @@ def header_of(model: Any, run: Any) -> Header:
     )
 
 
+def _facts(described: Any) -> Facts:
+    def cells(row: Any) -> tuple[str, ...]:
+        return tuple(_checked(cell, str) for cell in _checked(row, list))
+
+    try:
+        return Facts(cells(described["attributes"]), tuple(map(cells, described["rows"])))
+    except UserError as error:
+        raise ValueError(described) from error
+
+
+def _as_assistant(run: Any, snapshot: Snapshot) -> Snapshot:
+    if not (stage := run.get("stage")):
+        return snapshot
+    if stage not in (*STAGES, CHATS) or snapshot.network.reads != "text":
+        raise ValueError(stage)
+    return replace(snapshot, stage=stage, facts=None if stage == CHATS else _facts(run["facts"]))
+
+
 def snapshot_of(model: Any, run: Any, tensors: Mapping[str, Floats]) -> Snapshot:
     header, tokenizer = header_of(model, run), _tokenizer(model["tokenizer"])
     recipe = header.recipe
@@ -143,4 +162,6 @@ def snapshot_of(model: Any, run: Any, tensors: Mapping[str, Floats]) -> Snapshot
     missing = TrainingState(weights, zeros, zeros, weights)._asdict()
     state = (_flat(name, layout, tensors) if name in stored else missing[name] for name in missing)
     network = kind(tokenizer, recipe.architecture, weights)
-    return Snapshot(network, state=TrainingState._make(state), **header._asdict())
+    return _as_assistant(
+        run, Snapshot(network, state=TrainingState._make(state), **header._asdict())
+    )

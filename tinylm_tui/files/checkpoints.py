@@ -72,6 +72,8 @@ def to_bytes(snapshot: Snapshot, *, weights_only: bool = False) -> bytes:
         "seed": snapshot.seed,
         **snapshot.progress._asdict(),
     }
+    if snapshot.stage:
+        run |= {"stage": snapshot.stage, "facts": snapshot.facts and asdict(snapshot.facts)}
     metadata = {"format": FORMAT, "version": str(VERSION)}
     metadata |= {"model": json.dumps(model), "run": json.dumps(run)}
     return serialise(tensors, metadata | {"checksum": _checksum(metadata, tensors)})
@@ -140,6 +142,11 @@ def load(typed: str) -> Snapshot:
 def other_data(snapshot: Snapshot, typed: str, at_hand: str, option: str) -> OtherDataError:
     """For a run that did not learn from the list or text with this label."""
     kind = snapshot.network.reads
+    if snapshot.stage:
+        return OtherDataError(
+            f"{typed} was tuned as an assistant, on {snapshot.data_name}, which is no {kind} to "
+            "score it on or to train it further on. Use chat, sample or train --fine-tune."
+        )
     if snapshot.data_name in ("", at_hand):
         return OtherDataError(
             f"{typed} learned from another {kind} than this {at_hand}, or from the same file "

@@ -1,4 +1,4 @@
-"""Curves and scores as CSV, for spreadsheets."""
+"""Curves, scores and facts as CSV, for spreadsheets."""
 
 import codecs
 import csv
@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from tinylm_tui.core.data.facts import Facts
 from tinylm_tui.core.progress import Progress
 from tinylm_tui.display import visible
 
@@ -38,6 +39,10 @@ def as_csv(rows: Iterable[Sequence[Cell]]) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerows(map(_cell, row) for row in rows)
     return codecs.BOM_UTF8 + text.getvalue().encode()  # without the mark, Excel guesses wrongly
+
+
+def facts_csv(facts: Facts) -> bytes:
+    return as_csv([("name", *facts.attributes), *facts.rows])
 
 
 def curve_csv(progress: Progress) -> bytes:

@@ -10,11 +10,17 @@ from tinylm_tui.core.architecture import Architecture
 from tinylm_tui.core.arrays import Floats
 from tinylm_tui.core.errors import UserError
 from tinylm_tui.core.networks.base import Network
-from tinylm_tui.core.tokenizers.byte_pieces import WORDS, BytePieces
+from tinylm_tui.core.tokenizers.byte_pieces import END, MARKERS, WORDS, BytePieces
 from tinylm_tui.core.tokenizers.pretrained import BYTE_OF
-from tinylm_tui.files.access import user_path
 from tinylm_tui.files.pretrained.names import llama_places
-from tinylm_tui.files.writing import check_writable, write_whole
+from tinylm_tui.files.writing import prepare_folder, write_whole
+
+_CHAT_TEMPLATE = (
+    "{% for message in messages %}<|{{ message.role }}|>{{ message.content }}"
+    "{% if message.role == 'assistant' %}<|end|>{% endif %}{% endfor %}"
+    "{% if add_generation_prompt %}<|assistant|>{% endif %}"
+)
+"""What `core.chat.transcript` does, for other programs."""
 
 
 def _tensors(network: Network) -> dict[str, Floats]:
@@ -64,7 +70,7 @@ def _tokenizer(tokenizer: BytePieces) -> dict[str, Any]:
     }
 
 
-def _files(network: Network) -> dict[str, bytes]:
+def _files(network: Network, *, chats: bool) -> dict[str, bytes]:
     config, tokenizer = network.architecture, network.tokenizer
     form = config.norm, config.norm_gain, config.positions, config.mlp, config.tied
     extras = config.biases, config.pairs, config.distance_bias
@@ -76,7 +82,7 @@ def _files(network: Network) -> dict[str, bytes]:
             f"A Llama's heads have an even size, and these have {config.head_size}. "
             "Train with an embedding that is a multiple of twice the heads."
         )
-    documents = {
+    documents: dict[str, dict[str, Any]] = {
         "config.json": _config(config, len(tokenizer)),
         "tokenizer.json": _tokenizer(tokenizer),
         "tokenizer_config.json": {
@@ -86,18 +92,24 @@ def _files(network: Network) -> dict[str, bytes]:
             "clean_up_tokenization_spaces": False,
         },
     }
+    if chats:
+        plain = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized"), False)
+        documents["config.json"]["eos_token_id"] = END
+        documents["tokenizer.json"]["added_tokens"] = [
+            {"id": token, "content": tokenizer.label(token), "special": True, **plain}
+            for token in MARKERS.values()
+        ]
+        documents["tokenizer_config.json"] |= {
+            "chat_template": _CHAT_TEMPLATE,
+            "eos_token": tokenizer.label(END),
+        }
     files = {name: f"{json.dumps(value, indent=1)}\n".encode() for name, value in documents.items()}
     return files | {"model.safetensors": serialise(_tensors(network), {"format": "pt"})}
 
 
-def export(network: Network, typed: str, *, replace: bool = False) -> None:
+def export(network: Network, typed: str, *, replace: bool = False, chats: bool = False) -> None:
     """Nothing is written unless every file may be. The folder's other files are left alone."""
-    files = _files(network)
-    with user_path(typed, "write") as folder:
-        if folder.exists() and not folder.is_dir():
-            raise UserError(f"Cannot write {typed}: it is a file, not a folder.")
-        folder.mkdir(parents=True, exist_ok=True)
-    for name in files:
-        check_writable(str(folder / name), replace=replace)
+    files = _files(network, chats=chats)
+    folder = prepare_folder(typed, files, replace=replace)
     for name, contents in files.items():
         write_whole(str(folder / name), contents, replace=replace)

@@ -23,6 +23,7 @@ __all__ = [
     "LoadedText",
     "Options",
     "ProseError",
+    "opened",
     "read_names",
     "read_text",
     "text_as_written",
@@ -51,7 +52,7 @@ class LoadedText(NamedTuple):
 
 
 @contextmanager
-def _opened(
+def opened(
     source: Source, options: Options, progress: Progress, *, is_text: bool
 ) -> Iterator[Document]:
     """The source as a document. Any complaint about its content gets the source's name."""
@@ -109,7 +110,7 @@ def read_names(
 ) -> LoadedNames:
     """`normalise` replaces the usual spelling. It is given many items at once, one to a line."""
     normalise = normalise or partial(spelling.normalise, keep_case=options.keep_case)
-    with _opened(source, options, progress, is_text=False) as document:
+    with opened(source, options, progress, is_text=False) as document:
         names = Names(_items(document, normalise))
     noun = "name" if says_name(document.heading) else "item"
     if source.label in _BUNDLED_NOUNS and comes_bundled(source):
@@ -140,7 +141,7 @@ def text_as_written(source: Source, options: Options, progress: Progress) -> Ite
 
     Every line end is \\n, and one follows each cell of a column or value of a field.
     """
-    with _opened(source, options, progress, is_text=True) as document:
+    with opened(source, options, progress, is_text=True) as document:
         yield from _content(document)
 
 
@@ -149,7 +150,7 @@ def whole_text(source: Source, options: Options, progress: Progress = lambda _: 
 
 
 def read_text(source: Source, options: Options, progress: Progress) -> LoadedText:
-    with _opened(source, options, progress, is_text=True) as document:
+    with opened(source, options, progress, is_text=True) as document:
         text = Text(map(spelling.normalise_text, _content(document)))
     words, letters = plural(text.tokens, "word"), _alphabet(text.letters.symbols)
     account = _account(document, f"{words}, {len(text.tokenizer):,} different, {letters}")

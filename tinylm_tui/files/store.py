@@ -46,10 +46,11 @@ class Store:
 
         return user_data_path("tinylm-tui", appauthor=False) / "kept"
 
-    def keep(self, snapshot: Snapshot, data: LoadedNames | LoadedText) -> Path:
+    def keep(self, snapshot: Snapshot, data: LoadedNames | LoadedText | None) -> Path:
         """Replace what was kept of this run, and remember how to find its data again."""
         with self._using("write"):
-            self._keep_data(data, snapshot.fingerprint)
+            if data and not snapshot.stage:  # an assistant opens by itself
+                self._keep_data(data, snapshot.fingerprint)
             path = self._write(key_for("run", snapshot.id), checkpoints.to_bytes(snapshot))
             self._trim(path.stem)
             return path

@@ -3,6 +3,7 @@
 import os
 import stat
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -62,6 +63,17 @@ def check_writable(typed: str, *, replace: bool) -> None:
         trial = _temporary(Path(os.path.realpath(path)))
         trial.touch(exist_ok=False)
         trial.unlink()
+
+
+def prepare_folder(typed: str, names: Iterable[str], *, replace: bool) -> Path:
+    """Make it, and fail now unless all of these files may be written in it."""
+    with user_path(typed, "write") as folder:
+        if folder.exists() and not folder.is_dir():
+            raise UserError(f"Cannot write {typed}: it is a file, not a folder.")
+        folder.mkdir(parents=True, exist_ok=True)
+    for name in names:
+        check_writable(str(folder / name), replace=replace)
+    return folder
 
 
 def write_whole(typed: str, data: bytes, *, replace: bool = False, private: bool = False) -> None:

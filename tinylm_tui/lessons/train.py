@@ -7,19 +7,24 @@ import numpy as np
 from tinylm_tui.core.arrays import Floats, Ints
 from tinylm_tui.core.dice import sample_seeds
 from tinylm_tui.core.names import Names
+from tinylm_tui.core.networks.gpt import GPT
 from tinylm_tui.core.networks.layers import softmax
 from tinylm_tui.core.progress import Losses
 from tinylm_tui.core.prose import Prose
 from tinylm_tui.core.sampling import Sampler
 from tinylm_tui.core.training import Run
 from tinylm_tui.lessons.answers import Answers, exact_answers, has_answers
+from tinylm_tui.lessons.chat.marking import Tally, examine
+from tinylm_tui.lessons.chat.stages import StageData
+from tinylm_tui.lessons.chat.world import shuffled
 from tinylm_tui.lessons.embedding_map import in_three_dimensions, nearest
 
-RunData = Names | Prose
+RunData = Names | Prose | StageData
 
 MOST_SHOWN = 40
 SAMPLES = 12
 _ANSWERS_MARKED = 200
+_QUESTIONS_MARKED = 60
 _PIECES_WRITTEN = 90
 
 
@@ -35,6 +40,8 @@ class Frame(NamedTuple):
     neighbours: Ints | None = None
     grid: Floats | None = None
     """...or else the chance of each after each."""
+    tally: Tally | None = None
+    """For a stage of the assistant."""
 
 
 def shown_tokens(data: RunData) -> Ints:
@@ -74,6 +81,16 @@ def _of_list(run: Run, data: Names) -> Frame:
     return Frame(run.step, losses, samples, None)
 
 
+def _of_stage(run: Run, data: StageData, previous: Frame | None, measure: bool) -> Frame:
+    """Until its end, it is marked on a part of the test."""
+    if previous and not measure:
+        return previous._replace(step=run.step)
+    assert isinstance(run.network, GPT)
+    test = data.world.test
+    test = test if run.step >= run.recipe.steps else shuffled(test, 0)[:_QUESTIONS_MARKED]
+    return Frame(run.step, run.measure(), [], None, tally=examine(run.network, data.world, test))
+
+
 def take_frame(
     run: Run, data: RunData, previous: Frame | None, *, measure: bool = True, exact: bool = True
 ) -> Frame:
@@ -81,6 +98,8 @@ def take_frame(
 
     Without `exact`, a text's losses are those of the last check, since they cost the most.
     """
+    if isinstance(data, StageData):
+        return _of_stage(run, data, previous, measure)
     network, tokens = run.network, shown_tokens(data)
     if measure or previous is None:
         frame = _of_list(run, data) if isinstance(data, Names) else _of_prose(run, exact)

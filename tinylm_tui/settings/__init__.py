@@ -8,6 +8,8 @@ LONGEST_TYPED = 200
 LONGEST_PROMPT = 10_000
 MOST_WRITTEN = 2000
 INSIDE_ROWS = 8
+PRETRAINED = "pretrained"
+"""As a model: whichever pretrained one is at hand."""
 
 
 def number(default: Any, low: float, high: float) -> Any:
@@ -16,6 +18,10 @@ def number(default: Any, low: float, high: float) -> Any:
 
 def choice(default: str | None, *choices: str) -> Any:
     return field(default=default, metadata={"choices": choices})
+
+
+def pattern(default: str, expression: str, described: str) -> Any:
+    return field(default=default, metadata={"pattern": (expression, described)})
 
 
 def letter(where: str = "anywhere") -> Any:

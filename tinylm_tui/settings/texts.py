@@ -8,7 +8,7 @@ from tinylm_tui.core.tokenizers.protocol import Tokenizer
 from tinylm_tui.lessons.probe import Part
 from tinylm_tui.lessons.scores import READY_MADE
 from tinylm_tui.lessons.writing import WORD_COUNTS, Wanted
-from tinylm_tui.settings import MOST_WRITTEN, WORD_CONTEXTS, choice, keys_only, number
+from tinylm_tui.settings import MOST_WRITTEN, PRETRAINED, WORD_CONTEXTS, choice, keys_only, number
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Chosen(NamedTuple):
 
 @dataclass(frozen=True)
 class WriteSettings:
-    model: str | None = choice(None, READY_MADE, WORD_COUNTS)
+    model: str | None = choice(None, READY_MADE, WORD_COUNTS, PRETRAINED)
     prompt: str | None = None
     pieces: int = number(90, 0, MOST_WRITTEN)
     """How many the die has added."""
@@ -71,7 +71,7 @@ class WriteSettings:
 
 @dataclass(frozen=True)
 class LayersSettings:
-    model: str | None = choice(None, READY_MADE, "transformer")
+    model: str | None = choice(None, READY_MADE, "transformer", PRETRAINED)
     prompt: str | None = None
     row: int | None = number(None, 0, 200)
     """In the diagram: the tokens, the embedding, each layer, the logits and the chances."""

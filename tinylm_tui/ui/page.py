@@ -24,7 +24,8 @@ class Page(NamedTuple):
 
 def _tabs(host: Host, data: str, width: int, waiting: bool) -> Row:
     workspace, screen = host.session.workspace, host.session.screen
-    marks = {"train": "●"} if workspace.trainer.running else {}
+    going = workspace.trainer.runs.get(workspace.trainer.running or "")
+    marks = {"chat" if going.snapshot.stage else "train": "●"} if going else {}
     marks |= {screen: "…"} if waiting else {}
     tabs = [(name.title(), marks.get(name, "")) for name in SCREENS]
     asides = [

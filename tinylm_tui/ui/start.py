@@ -8,6 +8,7 @@ from tinylm_tui.limits import Limits
 from tinylm_tui.workspace import Workspace
 
 if TYPE_CHECKING:
+    from tinylm_tui.core.data.facts import Facts
     from tinylm_tui.files.reading import LoadedNames, LoadedText
     from tinylm_tui.files.real_tokenizer import Definition
     from tinylm_tui.tour.script import Step
@@ -26,6 +27,7 @@ class Start(NamedTuple):
     ascii: bool = False
     greeting: str = ""
     limits: Limits = Limits()
+    facts: Facts | None = None
     pretrained: str | None = None
     """A model that has been downloaded."""
     shared_model: str | None = None

@@ -1,16 +1,20 @@
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import tee
 
-from tinylm_tui.api.chatting import chat_prompt, template_of
-from tinylm_tui.api.guessing import USUAL_TOKENS, continuation, spelled
+from tinylm_tui.api.chatting import as_assistant, usual_length
+from tinylm_tui.api.guessing import continuation, spelled
 from tinylm_tui.cli.output import note
-from tinylm_tui.cli.pretrained import open_pretrained
-from tinylm_tui.cli.prompt import explain_length, sampler_for
+from tinylm_tui.cli.prompt import explain_length, open_checkpoint, open_network, sampler_for
 from tinylm_tui.cli.prose import show
 from tinylm_tui.core.chat import Message
+from tinylm_tui.core.snapshot import Snapshot
+from tinylm_tui.display import plural
+from tinylm_tui.lessons.chat.prompts import prompt_for
+from tinylm_tui.lessons.chat.understanding import Reader, as_note
+from tinylm_tui.lessons.chat.world import World
 
 
 def _questions() -> Iterator[str]:
@@ -26,14 +30,39 @@ def _questions() -> Iterator[str]:
             yield question
 
 
+def _as_read(snapshot: Snapshot | None) -> Callable[[str], str]:
+    """A world's small model knows each word in one spelling, and knows few."""
+    if snapshot is None or snapshot.facts is None:
+        return str
+    reader = Reader(World(snapshot.facts, snapshot.seed))
+
+    def read(typed: str) -> str:
+        (understood,) = reader.read([typed])
+        if understood.unmet:
+            note(f"The text that it learned from never has: {', '.join(understood.unmet)}.")
+        return understood.text
+
+    return read
+
+
 def run(arguments: Namespace) -> None:
-    model = open_pretrained(arguments.pretrained)
-    template_of(model)  # so that nobody types a question in vain
-    sampler, most = sampler_for(model, arguments), arguments.tokens or USUAL_TOKENS
-    messages: list[Message] = []
+    trained = open_checkpoint(arguments) if arguments.checkpoint else None
+    model = as_assistant(trained.network if trained else open_network(arguments))
+    snapshot = trained.snapshot if trained else None
+    if snapshot and snapshot.stage in ("", "pretrain"):
+        note("This model was never tuned on conversations, so expect it only to carry on writing.")
+    sampler, most = sampler_for(model, arguments), arguments.tokens or usual_length(model, snapshot)
+    messages, read = [], _as_read(snapshot)
+    if system := arguments.system:
+        messages.append(
+            Message("system", as_note(system) if snapshot and snapshot.facts else system)
+        )
     for question in _questions() if arguments.question is None else [arguments.question]:
-        messages.append(Message("user", question))
-        prompt = chat_prompt(model, messages)
+        messages.append(Message("user", read(question)))
+        prompt, forgotten = prompt_for(model, messages, most)
+        if forgotten:  # and they never fit again
+            del messages[bool(system) : bool(system) + 2 * forgotten]
+            note(f"To fit its context, it no longer reads {plural(forgotten, 'earlier turn')}.")
         explain_length(len(prompt), len(sampler.context_after(prompt)))
         tokens, kept = tee(continuation(sampler, prompt, arguments.seed, most))
         answer = ""

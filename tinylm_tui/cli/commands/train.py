@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from types import FrameType
+from typing import Any
 
 from tinylm_tui.api.training import begin, dataset_of, train_to
 from tinylm_tui.cli.data import data_of_run, load_names, load_text, text_of_run, wants_text
@@ -12,6 +13,7 @@ from tinylm_tui.cli.marks import Marks
 from tinylm_tui.cli.output import ProgressBar, note, print_json, table_line
 from tinylm_tui.core.data.dataset import Dataset
 from tinylm_tui.core.data.sequences import Sequences
+from tinylm_tui.core.data.transcripts import Transcripts
 from tinylm_tui.core.errors import UserError
 from tinylm_tui.core.model import loss
 from tinylm_tui.core.recipe import SIZE_RANGES
@@ -44,7 +46,7 @@ _MEMORISING_TEXT = (
     "weights that it uses. It would learn more from a longer text."
 )
 
-Loaded = LoadedNames | LoadedText
+Loaded = LoadedNames | LoadedText | None
 
 
 class _InterruptedError(Exception):
@@ -55,7 +57,12 @@ def _starting_point(arguments: Namespace) -> tuple[Snapshot, Loaded, Dataset]:
     options = vars(arguments) | {"data": arguments.data_share}
     dials = *SIZE_RANGES, "rate", "data"
     changes = {name: options[name] for name in dials if options[name] is not None}
-    loaded: Loaded
+    loaded: LoadedNames | LoadedText
+    data: Dataset
+    if arguments.fine_tune is not None:
+        from tinylm_tui.cli.fine_tuning import begin_fine_tuning
+
+        return begin_fine_tuning(arguments, changes)
     if arguments.resume is None:
         loaded = load_text(arguments) if wants_text(arguments) else load_names(arguments)
         data = dataset_of(loaded)
@@ -63,11 +70,23 @@ def _starting_point(arguments: Namespace) -> tuple[Snapshot, Loaded, Dataset]:
         return fresh, loaded, data
 
     snapshot = checkpoints.load(arguments.resume)
+    if snapshot.stage:
+        from tinylm_tui.cli.fine_tuning import conversations_of
+
+        data = conversations_of(arguments, snapshot)
+        return _resumed(arguments, snapshot, data, changes), None, data
     if wants_text(arguments, snapshot):
         loaded = text_of_run(arguments, snapshot, arguments.resume, load_text(arguments))
     else:
         loaded = data_of_run(arguments, snapshot, arguments.resume, load_names(arguments))
     data = dataset_of(loaded, snapshot)
+    return _resumed(arguments, snapshot, data, changes), loaded, data
+
+
+def _resumed(
+    arguments: Namespace, snapshot: Snapshot, data: Dataset, changes: dict[str, Any]
+) -> Snapshot:
+    """Of all that the options can say, only the rate may differ from the checkpoint."""
     snapshot = snapshot.at_rate(changes.pop("rate", snapshot.recipe.rate))
     recipe = snapshot.recipe
     saved = vars(recipe) | {"seed": snapshot.seed}
@@ -80,7 +99,7 @@ def _starting_point(arguments: Namespace) -> tuple[Snapshot, Loaded, Dataset]:
     for name, value in changes.items():
         if value != saved[name]:
             raise UserError(f"{arguments.resume} has {name} {saved[name]}, which cannot change.")
-    return snapshot, loaded, data
+    return snapshot
 
 
 def _describe(training: Run) -> None:
@@ -94,6 +113,13 @@ def _describe(training: Run) -> None:
     model, size = training.recipe.model, plural(training.network.parameters, "parameter")
     given = plural(amount(learned), "character" if is_text else "item")
     note(f"{model}, {size}, learning from {given}; {tested}.")
+    if isinstance(learned, Transcripts):
+        note("Only the assistant's words count, in those figures and in the loss.")
+        context = training.network.context
+        if cut := int((learned.lengths > context).sum()):
+            note(
+                f"Its context of {context} pieces cuts up {plural(cut, 'conversation')}."
+            )
     if is_text:
         pieces = plural(len(training.network.tokenizer), "piece")
         note(f"It reads {pieces}. Losses are in nats per character.")

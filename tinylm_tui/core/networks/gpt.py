@@ -6,7 +6,8 @@ import math
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import ClassVar
+from itertools import repeat
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -14,12 +15,15 @@ from tinylm_tui.core.architecture import Architecture
 from tinylm_tui.core.arrays import Floats, Ints
 from tinylm_tui.core.data.passages import OPENING, Passages
 from tinylm_tui.core.data.sequences import Sequences
-from tinylm_tui.core.model import Context, Odds, window_start
+from tinylm_tui.core.data.transcripts import Preferences, Transcripts
+from tinylm_tui.core.model import Context, Odds
 from tinylm_tui.core.networks.base import Table, TrainingData, odds_from
-from tinylm_tui.core.networks.layers import softmax
+from tinylm_tui.core.networks.layers import cross_entropy, cross_entropy_backward
 from tinylm_tui.core.networks.packing import Batch, Windows, pack
+from tinylm_tui.core.networks.preferences import preference_backward, preference_loss
 from tinylm_tui.core.networks.transformer import Cache, Transformer
 from tinylm_tui.core.recipe import Recipe
+from tinylm_tui.core.tokenizers.byte_pieces import END
 
 _DEFAULT = Recipe(
     "gpt",
@@ -60,7 +64,9 @@ _BOOK, _SHORT_STORY = 300_000, 7000  # tokens; the presets were tuned on a littl
 _FEW_TOKENS = 20_000
 _MOST_READINGS = 9  # of a short text by the default preset, unless that is too few steps
 _FEWEST_STEPS = 300
+_TUNING_READINGS = 4
 _MOST_CACHES = 64
+_FEW = 8
 
 
 class GPT(Transformer):
@@ -69,6 +75,7 @@ class GPT(Transformer):
     prefers_best = True
     report_power = 1.6
     most_held_out = sys.maxsize
+    ends: frozenset[int] = frozenset({END})
 
     @staticmethod
     def layout(vocabulary_size: int, architecture: Architecture) -> dict[str, Table]:
@@ -97,13 +104,69 @@ class GPT(Transformer):
             weight_decay=round(recipe.weight_decay + 0.45 * shortness, 2),
         )
 
+    @staticmethod
+    def for_fine_tuning(before: Recipe, training: Sequences) -> Recipe:
+        """The same shape, with a few readings at a lower rate, so that it keeps what it knows."""
+        steps = min(_DEFAULT.steps, max(100, _TUNING_READINGS * training.tokens // _DEFAULT.batch))
+        recipe = replace(_DEFAULT, steps=round(steps, -1), rate=0.005, batch_warm_up=0, dropout=0.1)
+        return replace(recipe, **vars(before.architecture))
+
     def windows(self, sequences: Sequences) -> Windows:
         """One after another, each read with nothing before it."""
         assert isinstance(sequences, Passages)
         cut = sequences.cut(self.context)
         return Windows(cut.starts, cut.lengths, np.ones(len(cut), bool))
 
-    def batches(self, data: TrainingData, random: np.random.Generator) -> Iterator[Batch]:
+    def surprises(self, sequences: Sequences) -> Floats:
+        """In conversations, at the tokens that count. Preferences have a loss for each pair."""
+        if isinstance(sequences, Preferences):
+            return preference_loss(self.answer_surprises(sequences), sequences.reference)
+        if isinstance(sequences, Transcripts):
+            cut = sequences.cut(self.context)
+            assert isinstance(cut, Transcripts)
+            return super().surprises(cut)[cut.counted[cut.places]]
+        return super().surprises(sequences)
+
+    def answer_surprises(self, answers: Transcripts) -> Floats:
+        """The total for each."""
+        batch = self._masked(answers, pack(answers.ids, self.windows(answers), 0))
+        return self._totals(answers, batch, self.forward(batch)[0])[0]
+
+    def _masked(self, transcripts: Transcripts, batch: Batch) -> Batch:
+        counts = transcripts.counted[batch.places + 1]
+        batch = batch._replace(counted=batch.counted[counts], places=batch.places[counts])
+        return batch._replace(answers=self.answers(transcripts, batch))
+
+    @staticmethod
+    def _totals(answers: Transcripts, batch: Batch, logits: Floats) -> tuple[Floats, Ints]:
+        """Each answer's surprise, and which answer each column of the logits is from."""
+        owners = answers.starts.searchsorted(batch.places, "right") - 1
+        each = cross_entropy(logits, answers.ids[batch.places + 1])
+        return np.bincount(owners, each).astype(float), owners
+
+    def backward(self, batch: Batch | Preferences) -> None:
+        """A preference pulls on each token as ordinary training does, by its answer's share."""
+        if isinstance(batch, Batch):
+            return super().backward(batch)
+        packed = self._masked(batch, pack(batch.ids, self.windows(batch), 0))
+        assert packed.answers
+        logits, backwards = self.forward(packed)
+        surprises, owners = self._totals(batch, packed, logits)
+        gradient = cross_entropy_backward(logits, *packed.answers)
+        gradient *= len(owners) * preference_backward(surprises, batch.reference)[owners]
+        self.flat_gradients[:] = 0
+        for stage_backward in reversed(backwards):
+            gradient = stage_backward(gradient)
+        return None
+
+    def batches(self, data: TrainingData, random: np.random.Generator) -> Iterator[Any]:
+        if isinstance(sequences := data.sequences, Preferences):
+            return repeat(sequences, self.block_steps)  # there are only a few
+        if isinstance(sequences, Transcripts):
+            return (self._masked(sequences, batch) for batch in super().batches(data, random))
+        return self._epochs(data, random)
+
+    def _epochs(self, data: TrainingData, random: np.random.Generator) -> Iterator[Batch]:
         """Each reading of the text (epoch) cuts it at new places, and shuffles the windows."""
         sequences, length = data.sequences, min(self.context, data.sequences.tokens)
         per_epoch = max(1, (sequences.tokens + 1) // length - 1)
@@ -141,17 +204,13 @@ class GPT(Transformer):
         """Contexts that each add a token to the one before are answered in one pass."""
         columns, first = [], 0
         contexts = list(map(self.opened, contexts))
+        if len(contexts) > _FEW and contexts[1][:-1] != contexts[0] != contexts[2][:-2]:
+            return super().logits(contexts)  # unrelated ones are quicker packed side by side
         for last, context in enumerate(contexts):
             if last + 1 == len(contexts) or contexts[last + 1][:-1] != context:
                 columns.append(self.read_in_parts(context, self.cache(), last + 1 - first))
                 first = last + 1
         return np.hstack(columns)
-
-    def chances_along(self, tokens: Sequence[int]) -> Floats:
-        """Row i has every token's chance after `tokens[:i]`, up to the row after them all."""
-        ends = range(len(tokens) + 1)
-        contexts = [tuple(tokens[window_start(n, self.context, self.stride) : n]) for n in ends]
-        return softmax(self.logits(contexts).T)
 
     def cached_odds(self) -> Callable[[Sequence[Context]], list[Odds]]:
         caches: dict[Context, Cache] = {}

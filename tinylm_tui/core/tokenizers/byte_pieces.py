@@ -19,6 +19,10 @@ BYTES = 256
 FEWEST_TIMES = 5
 """A rarer pair is not merged, so that the pieces do not spell out what a text says only once."""
 
+MARKERS = {"system": 0xFB, "user": 0xFC, "assistant": 0xFD, "end": 0xFE}
+"""The special tokens of a conversation. UTF-8 never uses these bytes, so no text can forge one."""
+END = MARKERS["end"]
+
 # Plain ranges, so that every regex engine and every version of Unicode cuts alike.
 _MARKS = "!-/:-@\\[-`{-~\u00a1-\u00bf\u2010-\u205e\u3001-\u303f\uff01-\uff20"
 _LETTER = f"[^\\x00-\\x20\\x7f0-9{_MARKS}]"
@@ -78,6 +82,8 @@ class BytePieces:
         self.merges = merges
         self.pieces = [bytes([byte]) for byte in range(BYTES)]
         """Each token's bytes, which may begin or end in the middle of a character."""
+        for name, token in MARKERS.items():
+            self.pieces[token] = f"<|{name}|>".encode()
         for (left, right), _, _ in merges:
             self.pieces.append(self.pieces[left] + self.pieces[right])
         self._merged = {merge.pair: merge.token for merge in merges}
@@ -126,5 +132,7 @@ class BytePieces:
 
     @cached_property
     def characters(self) -> Ints:
-        """How many characters begin in each piece."""
-        return np.array([sum(byte & 0xC0 != 0x80 for byte in piece) for piece in self.pieces], "u2")
+        """How many characters begin in each piece. A marker counts as one."""
+        sizes = np.array([sum(byte & 0xC0 != 0x80 for byte in p) for p in self.pieces], "u2")
+        sizes[[*MARKERS.values()]] = 1
+        return sizes

@@ -91,11 +91,18 @@ def _rows(document: Document, delimiter: str) -> Iterator[Row]:
         ) from None
 
 
+def _hinted(document: Document) -> str | None:
+    hint = re.match("sep=([\t;,|])\n", document.head, re.IGNORECASE)
+    return hint[1] if hint else None
+
+
+def table_rows(document: Document) -> Iterator[Row]:
+    """Of a file that is known to be a table."""
+    return _rows(document, _hinted(document) or _best_delimiter(document.head)[0])
+
+
 def read(document: Document, declared: bool) -> Iterator[str] | None:
     """With `declared`, it is a table even if it has only one column."""
-    if hint := re.match("sep=([\t;,|])\n", document.head, re.IGNORECASE):
-        return read_column(document, _rows(document, hint[1]))
-    delimiter, share = _best_delimiter(document.head)
-    if declared or _is_table(document.sample, delimiter, share):
-        return read_column(document, _rows(document, delimiter))
+    if declared or _hinted(document) or _is_table(document.sample, *_best_delimiter(document.head)):
+        return read_column(document, table_rows(document))
     return None

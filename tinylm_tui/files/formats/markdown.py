@@ -81,6 +81,15 @@ def _page(document: Document) -> str | None:
     return page
 
 
+def table_rows(document: Document) -> Iterator[Row] | None:
+    """If the page has tables. If it has code fences, it is narrowed to them."""
+    tokens = _parser(inline=False).parse(_page(document) or "")
+    if fenced := "".join(token.content for token in tokens if token.type == "fence"):
+        document.narrow(lambda: [fenced])
+        tokens = _parser(inline=False).parse(fenced)
+    return _joined(tables) if (tables := _tables(tokens)) else None
+
+
 def read(document: Document) -> Iterator[str] | None:
     """A table's cells. For code fences, the document is narrowed to them and None returned."""
     is_named = document.is_named(".md", ".markdown")

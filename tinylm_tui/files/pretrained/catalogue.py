@@ -37,6 +37,8 @@ OFFERED = (
     Offer("HuggingFaceTB/SmolLM2-135M-Instruct", 134_515_008, 271_000_000, chats=True),
     Offer("openai-community/gpt2", 124_439_808, 549_000_000, chats=False),
 )
+PAIR = OFFERED[0].name, OFFERED[1].name
+"""A base model, and the same one after tuning."""
 
 _OPTIONAL = (TOKENIZER_CONFIG, GENERATION_CONFIG, SPECIAL_TOKENS, CHAT_TEMPLATE)
 

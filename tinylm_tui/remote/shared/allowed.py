@@ -8,6 +8,7 @@ from tinylm_tui.core.chat import Message
 from tinylm_tui.core.dice import Dials
 from tinylm_tui.core.errors import UserError
 from tinylm_tui.lessons import heads, layers, probe, prompts, text_loss, writing
+from tinylm_tui.lessons.chat import prompts as chat_prompts
 from tinylm_tui.remote import model
 from tinylm_tui.remote.shared import requests
 
@@ -21,6 +22,8 @@ FUNCTIONS: tuple[Callable[..., Any], ...] = (
     prompts.read_prompt,
     prompts.read_at,
     prompts.top_logits,
+    chat_prompts.prompt_for,
+    chat_prompts.has_template,
     heads.habits,
     heads.open_head,
     layers.sizes,

@@ -43,7 +43,7 @@ def help_dialog(host: Host, lesson: LessonScreen[Any], everywhere: Sequence[obje
         return _entries(((key_names(b), b.description) for b in described(bindings)), 15, width)
 
     glossary = tomllib.loads(bundled_path("glossary.toml").read_text("utf-8"))
-    digits = [(f"1 to {len(SCREENS)}", "Go to a screen")]
+    digits = [("1 to 9, 0", "Go to a screen")]
     pages = {
         lesson.lesson.title(): lambda width: [
             *wrap(say(lesson.about), width),

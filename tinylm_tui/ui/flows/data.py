@@ -47,7 +47,17 @@ def choose_data(host: Host) -> None:
         for name, about in sets.items():
             wanted = _Wanted(is_text, partial(source.bundled, name))
             choices.append(Choice(f"{kind}: {name}", partial(_load, host, wanted), about))
+    aside = "a table, for Chat"
+    if not access.is_locked():
+        choices.append(Choice("Facts: open a file", partial(_ask_facts, host, pasted=False), aside))
+    choices.append(Choice("Facts: paste or type", partial(_ask_facts, host, pasted=True), aside))
     host.open(Picker(host, "Choose the data", choices))
+
+
+def _ask_facts(host: Host, *, pasted: bool) -> None:
+    from tinylm_tui.ui.flows.world import ask_for_pasted_table, ask_for_table
+
+    (ask_for_pasted_table if pasted else ask_for_table)(host)
 
 
 def _ask_path(host: Host, is_text: bool) -> None:

@@ -9,7 +9,7 @@ from tinylm_tui.autosave import Autosave
 from tinylm_tui.core.errors import UserError
 from tinylm_tui.core.networks import NETWORKS
 from tinylm_tui.core.recipe import SIZE_RANGES, Recipe
-from tinylm_tui.core.snapshot import Snapshot
+from tinylm_tui.core.snapshot import Snapshot, new_id
 from tinylm_tui.display import nats
 from tinylm_tui.files import access, checkpoints
 from tinylm_tui.files.reading import LoadedNames, LoadedText
@@ -18,20 +18,42 @@ from tinylm_tui.files.source import Progress
 from tinylm_tui.files.store import Entry
 from tinylm_tui.files.texts import prose_of
 from tinylm_tui.lessons.run_labels import differences
+from tinylm_tui.stages import reopened
 from tinylm_tui.trainer.tracked import TrackedRun
 from tinylm_tui.ui.dialogs.confirm import Confirm
 from tinylm_tui.ui.dialogs.earlier_work import EarlierWork, Work
 from tinylm_tui.ui.host import Host
 
+_MOST_TUNED = 4
+
 
 def _show(host: Host, run: TrackedRun) -> None:
     workspace = host.own.workspace
     host.leave_tour()
+    if (snapshot := run.snapshot).stage:
+        run = workspace.trainer.runs.pop(run.id, run)  # so that it becomes the newest
+        workspace.reseed(snapshot.seed)
+        workspace.add(run)
+        host.own.settings.pop("chat", None)
+        host.go_to("chat", stage=snapshot.stage, facts=snapshot.facts)
+        return host.tell(f"Opened {snapshot.stage}, with its world and its seed, {snapshot.seed}.")
     if not workspace.is_here(run):
         host.use(run.loaded)
     workspace.select(run := workspace.trainer.runs.get(run.id, run))
     host.go_to("train", model=run.recipe.model, inside=False, rewound=None, sweep=None)
-    host.tell(f"Opened {run.recipe.model} at step {run.step:,}, with its data: {run.loaded.label}.")
+    return host.tell(
+        f"Opened {run.recipe.model} at step {run.step:,}, with its data: {run.loaded.label}."
+    )
+
+
+def _show_tuned(host: Host, snapshot: Snapshot) -> None:
+    host.leave_tour()
+    opened = host.own.workspace.opened
+    opened[key := new_id()] = snapshot
+    for oldest in [*opened][:-_MOST_TUNED]:
+        del opened[oldest]
+    host.go_to("chat", model=key, pane="marks")
+    host.tell(f"Opened a GPT that was tuned on {snapshot.data_name}. Press n to ask it something.")
 
 
 def _open(host: Host, name: str, read: Callable[[], Snapshot], *, is_kept: bool) -> None:
@@ -39,9 +61,11 @@ def _open(host: Host, name: str, read: Callable[[], Snapshot], *, is_kept: bool)
     names, text = workspace.list.loaded, workspace.text.loaded
     others = {run.snapshot.fingerprint: run.loaded for run in workspace.runs()}
 
-    def work(progress: Progress) -> TrackedRun:
+    def work(progress: Progress) -> TrackedRun | Snapshot:
         progress(0)
         snapshot = read()
+        if snapshot.stage:
+            return reopened(snapshot) if snapshot.facts else snapshot
         known = others.get(snapshot.fingerprint)
         if snapshot.network.reads == "text":
             at_hand = known if isinstance(known, LoadedText) else text
@@ -51,13 +75,15 @@ def _open(host: Host, name: str, read: Callable[[], Snapshot], *, is_kept: bool)
         loaded = find_run_data(snapshot, name, known, progress)
         return TrackedRun.starting_at(snapshot, loaded, loaded.names)
 
-    def done(run: TrackedRun) -> None:
+    def done(run: TrackedRun | Snapshot) -> None:
+        if isinstance(run, Snapshot):
+            return _show_tuned(host, run)
         same = workspace.trainer.runs.get(run.id)
         if not is_kept and not (same and same.step == run.step):
             run = run.copy()  # training it on must not replace what is kept of its later self
         if host.autosave and run.id not in workspace.trainer.runs:
             host.autosave.is_stored(run)
-        _show(host, run)
+        return _show(host, run)
 
     host.in_background("Opening", work, done)
 

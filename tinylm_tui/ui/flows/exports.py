@@ -3,8 +3,10 @@
 from functools import partial
 from typing import Any
 
-from tinylm_tui.files.exports import ScoreRow, curve_csv, scores_csv
+from tinylm_tui.files.exports import ScoreRow, curve_csv, facts_csv, scores_csv
 from tinylm_tui.jobs import PendingError
+from tinylm_tui.settings.chat import ChatSettings
+from tinylm_tui.stages import reader_of
 from tinylm_tui.standings import standings
 from tinylm_tui.trainer.tracked import TrackedRun
 from tinylm_tui.ui.flows.runs import choose_run
@@ -52,8 +54,15 @@ def _scoreboard(host: Host, lesson: LessonScreen[Any]) -> None:
     save_as(host, "Save the scoreboard", "the scoreboard", "scores.csv", partial(scores_csv, rows))
 
 
+def _facts(host: Host, _: LessonScreen[Any]) -> None:
+    settings = host.session.settings.get("chat") or ChatSettings()
+    facts = reader_of(host.session.workspace, settings.facts, settings.skew).world.facts
+    save_as(host, "Save the facts", "the world's facts", "facts.csv", partial(facts_csv, facts))
+
+
 EXPORTS = {
     "Export this screen as SVG, for slides": _screen,
     "Export a run's curve as CSV": _curve,
     "Export the scoreboard as CSV": _scoreboard,
+    "Export the world's facts as CSV": _facts,
 }

@@ -1,6 +1,6 @@
 """Choosing a model of text, and downloading a pretrained one when that is asked for."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from tinylm_tui import writers
@@ -67,7 +67,20 @@ def _pretrained(host: Host, chosen: Chosen) -> list[Choice]:
     ]
 
 
-def choose_model(host: Host, others: Mapping[str, str], chosen: Chosen) -> None:
+def _pair(host: Host, chosen: Chosen) -> Choice:
+    base, tuned = catalogue.PAIR
+    both = partial(_open, host, base, lambda _: _open(host, tuned, chosen))
+    return Choice("SmolLM2-135M, base beside Instruct", both, "two pretrained models")
+
+
+def choose_model(
+    host: Host,
+    others: Mapping[str, str],
+    chosen: Chosen,
+    *,
+    first: Sequence[Choice] = (),
+    paired: bool = False,
+) -> None:
     """`others` are the screen's own models, each with the data that it learned from."""
     gpts = writers.gpts(host.session.workspace).values()
     choices = [
@@ -75,4 +88,5 @@ def choose_model(host: Host, others: Mapping[str, str], chosen: Chosen) -> None:
     ]
     choices += [Choice(key, partial(chosen, key), f"from {data}") for key, data in others.items()]
     choices += _pretrained(host, chosen)
-    host.open(Picker(host, "Which model?", choices))
+    pair = [_pair(host, chosen)] if paired and not access.is_locked() else []
+    host.open(Picker(host, "Which model?", [*first, *pair, *choices]))

@@ -34,7 +34,10 @@ def choose_run(host: Host, title: str, chosen: Callable[[TrackedRun, str], None]
 
 def save_checkpoint(host: Host) -> None:
     def chosen(run: TrackedRun, label: str) -> None:
-        what, name = f"{label} at step {run.snapshot.step:,}", f"{run.recipe.model}.safetensors"
+        what, name = (
+            f"{label} at step {run.snapshot.step:,}",
+            f"{run.snapshot.stage or run.recipe.model}.safetensors",
+        )
         save_as(host, "Save a checkpoint", what, name, partial(checkpoints.to_bytes, run.snapshot))
 
     access.require()

@@ -1,6 +1,6 @@
 """The lines above and below every screen."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from tinylm_tui.ui.widgets.cells import (
     CHOSEN,
@@ -23,29 +23,23 @@ Hints = Sequence[tuple[str, str]]
 """For the footer: each key, and a word or two on what it does."""
 
 
-# From roomy to cramped: what follows a number, the most letters of a title, and the least mark.
-_TAB_STYLES = ((" ", 20, " "), (" ", 20, ""), ("", 20, ""), ("", 6, ""), ("", 5, ""), ("", 0, ""))
-
-
-def _tabs(tabs: Sequence[tuple[str, str]], current: int, style: tuple[str, int, str]) -> Row:
-    (space, letters, blank), row = style, []
+def _tabs(tabs: Sequence[tuple[str, str]], current: int, titled: Collection[int]) -> Row:
+    row: Row = []
     for place, (title, mark) in enumerate(tabs):
         number = (place + 1) % 10
         tab: Row = [(f" {number} {title}{mark or ' '}", CHOSEN)]
         if place != current:
-            tab = [
-                (f" {number}{space}", "bold text"),
-                dim(title[:letters]),
-                (mark or blank, "accent"),
-            ]
+            words = dim(f" {title}" if place in titled else "")
+            tab = [(f" {number}", "bold text"), words, (mark or " ", "accent")]
         row += clickable(tab, f"app.screen({place})")
     return row
 
 
 def header(tabs: Sequence[tuple[str, str]], current: int, asides: Sequence[str], width: int) -> Row:
-    """Each tab with its mark, and as many asides as fit."""
-    for style in _TAB_STYLES:
-        row = [strong(" tinylm ")] * (width >= 110) + _tabs(tabs, current, style)
+    """Each tab with its mark, and as many asides as fit. The furthest tabs give up their titles."""
+    nearest = sorted(range(len(tabs)), key=lambda place: (abs(place - current), -place))
+    for titled in range(len(tabs), 0, -1):
+        row = [strong(" tinylm ")] * (width >= 130) + _tabs(tabs, current, nearest[:titled])
         if row_width(row) + len(asides[-1]) + 2 <= width:
             break
     kept = list(asides)
