@@ -94,9 +94,9 @@ def _go_on(writer: Writer, script: Script, earlier: Conversation | None) -> Conv
 
 
 def _converse(
-    jobs: Jobs, side: object, writer: Writer, script: Script, exact: bool
+    jobs: Jobs, purpose: str, writer: Writer, script: Script, exact: bool
 ) -> Conversation:
-    slot = "chat", side, writer.key
+    slot = "chat", purpose, writer.key
     while True:
         last: Conversation | None = jobs.previous(slot)
         earlier = last if last and last.writer.model is writer.model else None
@@ -119,8 +119,9 @@ def _converse(
 class Chat:
     """What Chat shows at one setting. The tour's facts are read from it too."""
 
-    def __init__(self, workspace: Workspace, settings: ChatSettings) -> None:
-        self.workspace, self.settings = workspace, settings
+    def __init__(self, workspace: Workspace, settings: ChatSettings, purpose: str = "") -> None:
+        """Each `purpose` has jobs of its own, so that two do not replace each other's answers."""
+        self.workspace, self.settings, self._purpose = workspace, settings, purpose
         self.reader: Reader = stages.reader_of(workspace, settings.facts, settings.skew)
         self.world, self.notes = self.reader.world, settings.all_notes(self.reader)
         self.typed = settings.questions(self.reader)
@@ -160,12 +161,11 @@ class Chat:
         if (writer := self.writer(place)) is None:
             return None
         script = self._script(place, writer)
-        conversation = _converse(self.workspace.jobs, place, writer, script, exact)
+        conversation = _converse(self.workspace.jobs, self._purpose, writer, script, exact)
         query, last = self.asked[-1].query, conversation.turns[-1]
         if not (query and conversation.is_over and conversation.script == script):
             return Reply(conversation, None)
-        ended = last.writing.has_stopped or conversation.is_tuned
-        mark = self.reader.marker.mark(query, last.answer, ended=ended)
+        mark = self.reader.marker.mark(query, last.answer, ended=last.writing.has_stopped)
         if conversation.is_tuned and mark == "wrong" and not self.notes:
             mark = "invented"  # a real model has never read the world's text
         return Reply(conversation, mark)
@@ -191,5 +191,5 @@ class Chat:
             return "".join(turn.texts[:place]), guess
 
         return self.workspace.jobs.latest(
-            ("chances", writer.key), (writer.model, turn, query), work
+            ("chances", self._purpose, writer.key), (writer.model, turn, query), work
         )

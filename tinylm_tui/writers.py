@@ -11,6 +11,7 @@ from tinylm_tui.core.model import LanguageModel
 from tinylm_tui.core.prose import split_text
 from tinylm_tui.core.tokenizers.protocol import Tokenizer
 from tinylm_tui.core.training import split_for
+from tinylm_tui.derived.pretrained import is_named_as_tuned
 from tinylm_tui.files.reading import Options, whole_text
 from tinylm_tui.files.source import bundled
 from tinylm_tui.lessons import words
@@ -174,9 +175,7 @@ def assistants(workspace: Workspace, key: str | None) -> list[Writer]:
         return []
     if key in (found := gpts(workspace)):
         return [found[key]]
-    names = sorted(
-        workspace.pretrained.processes, key=lambda name: ("instruct" in name.lower(), name)
-    )
+    names = sorted(workspace.pretrained.processes, key=lambda name: (is_named_as_tuned(name), name))
     return [_pretrained(workspace, name) for name in names]
 
 

@@ -14,12 +14,18 @@ if TYPE_CHECKING:
 MOST_OPEN = 2  # enough to compare, and each takes half a gigabyte or more
 
 
+def is_named_as_tuned(name: str) -> bool:
+    """For choosing among models before they are loaded, which is when we know for sure."""
+    return any(word in name.rstrip("/").rpartition("/")[2].lower() for word in ("instruct", "chat"))
+
+
 class OpenModels:
     def __init__(self) -> None:
         self.jobs = Jobs()
         """Its own, since a model outlives a change of data and is slow to load."""
         self.processes: dict[str, Process] = {}
         """By name, with the one that was chosen last at the end."""
+        self.is_in_room = False
         self._shared: dict[str, str] = {}
 
     def open(self, name: str, shared_at: str | None = None) -> None:

@@ -83,6 +83,13 @@ class Lens(NamedTuple):
     """The favourite with nothing switched off, and the chance that it then has."""
     stages: list[Stage]
 
+    @property
+    def settled(self) -> int:
+        """The layer from which the answer stays the favourite."""
+        return min(
+            len(self.stages) - 1, max((s.layer + 1 for s in self.stages if s.rank > 1), default=0)
+        )
+
 
 def logit_lens(
     model: Transformer, tokens: Sequence[int], off: frozenset[Part] = frozenset(), most: int = 5

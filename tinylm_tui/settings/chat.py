@@ -18,7 +18,7 @@ class ChatSettings:
     model: str | None = choice(None, PRETRAINED)
     """None is the small GPT, at each of its stages."""
     stage: str = choice("tune", *STAGES)
-    stages: int = number(len(STAGES), 1, len(STAGES))
+    stages: int = number(len(STAGES), 0, len(STAGES))
     """How many are shown. A tour hides the later ones, so that they can be predicted."""
     pane: str = choice("marks", "marks", "tokens", "example", "pick")
     question: int = number(0, 0, 10**6)
@@ -33,7 +33,11 @@ class ChatSettings:
     notes: str = ""
     looked_up: bool = False
     """Whether the notes also have a sentence that answers the first question."""
-    picks: str = pattern("", f"[{PLAIN}{PLEASING}{SKIPPED}]{{0,{PAIRS}}}", 'such as "bb-a"')
+    picks: str = pattern(
+        "",
+        f"[{PLAIN}{PLEASING}{SKIPPED}]{{0,{PAIRS}}}",
+        f'up to {PAIRS} of a, b and -, as in "bb-a"',
+    )
     skew: float = number(0.0, 0, 1)
     temperature: float = number(0.0, 0, 1000)
     page: int = number(0, 0, 10**6)

@@ -1,7 +1,7 @@
 """What the screens that write text are set to."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from tinylm_tui.core.dice import Dials, sample_seeds
 from tinylm_tui.core.tokenizers.protocol import Tokenizer
@@ -36,6 +36,7 @@ class Chosen(NamedTuple):
 
 @dataclass(frozen=True)
 class WriteSettings:
+    EXAMPLE_WORDS: ClassVar = 3
     model: str | None = choice(None, READY_MADE, WORD_COUNTS, PRETRAINED)
     prompt: str | None = None
     pieces: int = number(90, 0, MOST_WRITTEN)
@@ -71,6 +72,7 @@ class WriteSettings:
 
 @dataclass(frozen=True)
 class LayersSettings:
+    EXAMPLE_WORDS: ClassVar = 8
     model: str | None = choice(None, READY_MADE, "transformer", PRETRAINED)
     prompt: str | None = None
     row: int | None = number(None, 0, 200)

@@ -1,30 +1,46 @@
 """The numbers and words that a caption can name. Each is worked out from the loaded data."""
 
 import math
+import textwrap
 from collections.abc import Callable
 from string import Template
 from typing import NamedTuple
 
-from tinylm_tui.display import large, nats, percent, plural, roll_figure
+from tinylm_tui.display import as_piece, large, nats, percent, plural, roll_figure
 from tinylm_tui.lessons import words
+from tinylm_tui.lessons.answers import exact_answers, longer_sums
+from tinylm_tui.lessons.layers import sizes
 from tinylm_tui.lessons.scoreboard import versus
 from tinylm_tui.lessons.train import followed_token
+from tinylm_tui.lessons.writing import WORD_COUNTS
 from tinylm_tui.tour.sources import Sources
 
 
 class Fact(NamedTuple):
-    screen: str | None
-    """The one screen that it makes sense on, if there is only one."""
+    screens: tuple[str, ...]
+    """Those that it makes sense on, unless that is all of them."""
     value: Callable[[Sources], object]
 
 
-def _on(screen: str | None, **values: Callable[[Sources], object]) -> dict[str, Fact]:
-    return {name: Fact(screen, value) for name, value in values.items()}
+def _on(screens: str, **values: Callable[[Sources], object]) -> dict[str, Fact]:
+    return {name: Fact(tuple(screens.split()), value) for name, value in values.items()}
+
+
+def _piece(label: str) -> str:
+    return as_piece(label.strip() or label)
+
+
+def _shortened(answer: str) -> str:
+    return textwrap.shorten(answer, 48, placeholder="…")
+
+
+def _layers(sources: Sources) -> int:
+    return 0 if sources.writer.key == WORD_COUNTS else sources.writer.ask(sizes).layers
 
 
 FACTS = {
     **_on(
-        None,
+        "",
         names=lambda s: plural(len(s.list.names), s.list.noun),
         item=lambda s: s.list.noun,
         items=lambda s: f"{s.list.noun}s",
@@ -125,6 +141,49 @@ FACTS = {
         held_out_loss=lambda s: (
             "unknown" if (loss := s.chosen_score.held_out_loss) is None else nats(loss)
         ),
+    ),
+    **_on(
+        "train scores",
+        right_answers=lambda s: s.share_right(exact_answers),
+        longer_right=lambda s: s.share_right(longer_sums),
+    ),
+    **_on(
+        "write layers chat",
+        model_name=lambda s: s.writer.label,
+        weights=lambda s: s.writer.model.parameters,
+        vocabulary=lambda s: len(s.writer.tokenizer),
+        context=lambda s: s.writer.context,
+        layers=lambda s: _layers(s),
+    ),
+    **_on(
+        "write",
+        likeliest=lambda s: _piece(s.writer.tokenizer.label(int(s.written.next.odds.tokens[0]))),
+        likeliest_chance=lambda s: percent(float(s.written.next.odds.chances[0])),
+    ),
+    **_on(
+        "layers",
+        final_guess=lambda s: _piece(s.writer.tokenizer.label(s.written.lens.answer.id)),
+        settled_layer=lambda s: s.written.lens.settled,
+    ),
+    **_on(
+        "chat",
+        creatures=lambda s: plural(len(s.said.world.facts.creatures), "creature"),
+        question=lambda s: s.said.chat.asked[-1].text,
+        name=lambda s: s.said.query.name,
+        has_name=lambda s: "yes" if s.said.chat.asked[-1].query else "no",
+        reply=lambda s: _shortened(s.said.reply.conversation.turns[-1].answer),
+        mark=lambda s: s.said.reply.mark or "not marked",
+        reply_chance=lambda s: percent(s.said.chance),
+        chat_tokens=lambda s: s.said.reply.conversation.turns[-1].writing.first_rolled,
+        finished=lambda s: f"{s.said.tally.finished:.0%}",
+        taught_right=lambda s: f"{s.said.tally.share('taught', 'right'):.0%}",
+        untaught_right=lambda s: f"{s.said.tally.share('untaught', 'right'):.0%}",
+        invented=lambda s: f"{s.said.tally.share('stranger', 'invented'):.0%}",
+        declined=lambda s: f"{s.said.tally.share('stranger', 'declined'):.0%}",
+        flattery=lambda s: f"{s.said.tally.flattery:.0%}",
+        commonest_value=lambda s: s.said.world.commonest[0],
+        skew_in_text=lambda s: f"{s.said.world.commonest[1]:.0%}",
+        skew_in_answers=lambda s: f"{s.said.tally.invented_share(s.said.world.commonest[0]):.0%}",
     ),
 }
 

@@ -7,16 +7,17 @@ from functools import partial
 from string import Template
 
 from tinylm_tui.core.errors import UserError
-from tinylm_tui.core.recipe import Recipe
 from tinylm_tui.jobs import PendingError
 from tinylm_tui.lessons.scores import READY_MADE
+from tinylm_tui.screen_names import SCREENS
 from tinylm_tui.session import Session
 from tinylm_tui.tour.caption import Caption, Part, Poll, filled_in
 from tinylm_tui.tour.facts import facts_of
+from tinylm_tui.tour.practice import Practice
 from tinylm_tui.tour.questions import Question
+from tinylm_tui.tour.real_models import at_hand
 from tinylm_tui.tour.script import Scene, Step
 from tinylm_tui.tour.sources import Sources
-from tinylm_tui.trainer.tracked import TrackedRun
 from tinylm_tui.workspace import Workspace
 
 
@@ -32,17 +33,18 @@ class Tour:
         """A room sets these two for the step that is showing."""
         self.active = False
         self._number = self._part = 0
+        self._step = steps[0]
         self.session = Session(own.for_practice(), self.scene.screen)
         self._entered_with: object = None
-        self._reached: dict[tuple[Recipe, int], TrackedRun] = {}  # by recipe and step
-        self._ready_at: dict[Recipe, int] = {}
+        self._practice = Practice(own)
+        self._opened: set[str] = set()  # pretrained models, which are closed again on leaving
         self._as_set_up: Sources | None = None
         self._trouble = ""
         self._parts: list[Part] = []
 
     @property
     def scene(self) -> Scene:
-        return self.steps[self._number].scenes[self._part]
+        return self._step.scenes[self._part]
 
     @property
     def position(self) -> tuple[int, int]:
@@ -51,11 +53,11 @@ class Tour:
 
     @property
     def question(self) -> Question | None:
-        return self.steps[self._number].question
+        return self._step.question
 
     @property
     def asking(self) -> bool:
-        return self._part + 1 < len(self.steps[self._number].scenes)
+        return self._part + 1 < len(self._step.scenes)
 
     @property
     def truth(self) -> str | None:
@@ -71,7 +73,7 @@ class Tour:
 
     @property
     def caption(self) -> Caption:
-        number, step = self._number, self.steps[self._number]
+        number, step = self._number, self._step
         poll = step.question and Poll(
             *(step.question, self.answers.get(number, ""), self.truth or ""),
             *(number in self.truths, self.room_answered, self.room_answers),
@@ -91,16 +93,27 @@ class Tour:
         """Put everything as the scene has it, whatever came before."""
         if number != self._number:
             self.room_answered, self.room_answers = 0, None
-        self._number, self._part = number, part
+        self._number, self._step = number, self._playable(self.steps[number])
+        self._part = min(part, len(self._step.scenes) - 1)
         if self._entered_with != (now := (self._own.jobs, self._own.seed)):
-            self._entered_with, self._reached, self._ready_at = now, {}, {}
+            self._entered_with, self._practice = now, Practice(self._own)
             self.answers, self.truths = {}, {}  # they were about other data
         scene = self.scene
         self.session.workspace.end_practice()
         self.session = Session(
-            self._own.for_practice(), scene.screen, {scene.screen: scene.settings}
+            self._practice.workspace_for(scene), scene.screen, {scene.screen: scene.settings}
         )
         self.active, self._as_set_up, self._trouble, self._parts = True, None, "", [("", "waiting")]
+
+    def _playable(self, step: Step) -> Step:
+        if step.otherwise is None:
+            return step
+        models = self._own.pretrained
+        names = at_hand(models, for_chat=any(scene.screen == "chat" for scene in step.scenes))
+        for name in names:
+            self._opened |= {name} - {*models.processes}
+            models.open(name)
+        return step if names else step.otherwise
 
     def resume(self) -> None:
         """Come back to the step as it was left, unless the data or the seed has changed."""
@@ -111,6 +124,10 @@ class Tour:
     def leave(self) -> None:
         if self.preparing:
             self.session.workspace.end_practice()
+        if self._opened and self.scene.is_on_real_model:
+            self._as_set_up = None
+        while self._opened:
+            self._own.pretrained.close(self._opened.pop())
         self.active = False
 
     def forward(self) -> bool:
@@ -127,11 +144,11 @@ class Tour:
         if self._part or not self._number:
             self.go(self._number)
         else:
-            self.go(self._number - 1, len(self.steps[self._number - 1].scenes) - 1)
+            self.go(self._number - 1, 1)
 
     def refresh(self) -> None:
         """Take the scene's preparation on, and bring the caption up to date."""
-        self._own.jobs.begin_frame()
+        self.session.workspace.jobs.begin_frame()
         try:
             if self.preparing:
                 self._prepare()
@@ -147,16 +164,23 @@ class Tour:
 
     def _reveal(self, as_set_up: Sources) -> None:
         if (question := self.question) and not self.asking:
-            slot, work = (
-                ("truth", self.name, self._number),
-                partial(facts_of, question.truth, as_set_up),
+            slot = "truth", self.name, self._number
+            work = partial(facts_of, question.truth, as_set_up)
+            facts = (
+                self.session.workspace.jobs.get(slot, as_set_up.inputs, work)
+                if question.truth
+                else {}
             )
-            facts = self._own.jobs.get(slot, as_set_up.inputs, work) if question.truth else {}
             self.truths[self._number] = Template(question.truth).substitute(facts)
 
     def _check(self) -> None:
-        settings, models = self.scene.settings, self._own.list
-        if getattr(settings, "model", None) == READY_MADE and not models.ready_made():
+        settings, models = self.scene.settings, self.session.workspace.list
+        is_on_list = SCREENS[self.scene.screen] == "list"
+        if (
+            is_on_list
+            and getattr(settings, "model", None) == READY_MADE
+            and not models.ready_made()
+        ):
             raise UserError("The ready-made transformer knows only the bundled names.")
         letters = {
             field.name: models.letter(given, on_map=field.metadata["letter"] == "on the map")
@@ -167,62 +191,11 @@ class Tour:
 
     def _prepare(self) -> None:
         self._check()
-        wanted = self.scene.trained
-        if self.scene.screen == "train":
-            wanted = {self.scene.settings.model: 0} | wanted
-        if all(self._arrive(model, step) for model, step in wanted.items()):
-            self._as_set_up = Sources.of(
-                self.session.workspace, self.session.settings[self.scene.screen]
-            )
-
-    def _recipe(self, model: str) -> Recipe:
-        return replace(self._own.list.usual_recipe(model), **self.scene.changes.get(model, {}))
-
-    def _arrive_ready(self, model: str) -> bool:
-        """Bring a network to its best. If it ends up memorising, that is earlier in the run."""
-        workspace, recipe = self.session.workspace, self._recipe(model)
-        if (ready := workspace.list.ready_made()) and ready.recipe == recipe:
-            shown = workspace.current(model)
-            if getattr(self.scene.settings, "model", None) == model and not (shown and shown.step):
-                start = partial(
-                    TrackedRun.starting_at, ready, workspace.list.loaded, workspace.list.names
-                )
-                workspace.select(workspace.jobs.get("ready run", ready, start).copy())
-            return True
-        if recipe not in self._ready_at:
-            if not self._arrive(model, "end"):
-                return False
-            end = workspace.run(model)
-            best = min(end.progress.curve[1:], key=lambda losses: losses.fairest)  # after step 0
-            self._ready_at[recipe] = best.step if end.progress.memorising else end.step
-            workspace.delete(end.id)
-        return self._arrive(model, self._ready_at[recipe])
-
-    def _arrive(self, model: str, step: int | str) -> bool:
-        if step == "ready":
-            return self._arrive_ready(model)
-        workspace, recipe = self.session.workspace, self._recipe(model)
-        goal, trainer = step if isinstance(step, int) else recipe.steps, workspace.trainer
-        shown = workspace.current(model)  # Train may have made the usual one while it waited
-        at = shown.step if shown and shown.recipe == recipe else -1
-        nearest = max((n for made, n in self._reached if made == recipe and n <= goal), default=-1)
-        if nearest > at:
-            workspace.select(self._reached[recipe, nearest].copy())
-        elif at < 0:
-            workspace.begin(recipe)
-        if (run := workspace.run(model)).trouble:
-            raise UserError(run.trouble)
-        if run.step >= goal and run.is_whole:
-            # Frames depend on timing, so only the last is kept: the picture is the same each time.
-            trainer.put(run := replace(run, frames=run.frames[-1:], speed=0.0, reports=0))
-            self._reached.setdefault((recipe, run.step), run)
-            return True
-        if trainer.running != run.id:
-            trainer.start(run, goal, hurried=True)
-        self._parts = [
-            (f"Training {model} for this step: {run.step:,} of {goal:,} steps.", "waiting")
-        ]
-        return False
+        workspace, screen = self.session.workspace, self.scene.screen
+        if self._practice.is_ready(self.scene, workspace):
+            self._as_set_up = Sources.of(workspace, self.session.settings[screen])
+        else:
+            self._parts = [(self._practice.doing, "waiting")]
 
     def _facts(self, as_set_up: Sources) -> dict[str, str]:
         scene, workspace = self.scene, self.session.workspace

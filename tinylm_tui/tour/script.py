@@ -1,6 +1,7 @@
 """Reading a tour. docs/tours.md describes the format."""
 
 import difflib
+import re
 import tomllib
 from collections.abc import Callable, Collection
 from dataclasses import fields, replace
@@ -11,17 +12,21 @@ from typing import Any, NamedTuple, get_args
 from tinylm_tui.core.data.spelling import normalise
 from tinylm_tui.core.errors import UserError
 from tinylm_tui.core.networks import LIST_NETWORKS, NETWORKS
-from tinylm_tui.files.source import Source, bundled_path, from_file
+from tinylm_tui.files.source import BUNDLED_LISTS, Source, bundled_path, from_file
 from tinylm_tui.screen_names import SCREENS
-from tinylm_tui.settings import LONGEST_TYPED
+from tinylm_tui.settings import LONGEST_TYPED, PRETRAINED
 from tinylm_tui.tour.facts import FACTS
 from tinylm_tui.tour.questions import LONGEST_CHOICE, MOST_CHOICES, Question
 
 _LONGEST_CAPTION = 240
 _LARGEST_FILE = 1_000_000
 _MOST_STEPS = 200_000
-_KEYS = ("title", "screen", "say", "live", "set", "trained", "sizes", "predict", "then")
-_PREDICT_KEYS = ("ask", "set", "trained", "answer", "truth", "within")
+_KEYS = ("title", "screen", "say", "live", "set", "trained", "sizes", "list", "predict")
+_PREDICT_KEYS = ("ask", "screen", "set", "trained", "sizes", "answer", "truth", "within")
+_NO_REAL_MODEL = (
+    "This step needs a real model, and none is at hand. Press m to download one. In a room, the "
+    "host adds one with --pretrained."
+)
 _KINDS = {str: "text in quotes", int: "a whole number", float: "a number", bool: "true or false"}
 
 
@@ -44,6 +49,9 @@ BUNDLED = {
         "tour.toml",
         (1, 3, 4, 6, 7, 9, 19, 20, 25, 27, 29, 30),
     ),
+    "assistants": Bundled(
+        "Chat assistants: why they answer, invent and flatter", "assistants.toml"
+    ),
 }
 
 
@@ -59,6 +67,12 @@ class Scene(NamedTuple):
     caption: str
     live: bool = False
     """Whether its facts follow the screen as it is used."""
+    list: str = ""
+    """A bundled one, to use in place of the user's."""
+
+    @property
+    def is_on_real_model(self) -> bool:
+        return getattr(self.settings, "model", None) == PRETRAINED
 
 
 class Step(NamedTuple):
@@ -70,6 +84,8 @@ class Step(NamedTuple):
     """The bundled tour that follows, if this is the last step."""
     tour: str = ""
     """The bundled tour that it is from, if any."""
+    otherwise: "Step | None" = None
+    """What takes its place, if it needs a pretrained model and none is at hand."""
 
 
 def _known(name: object, choices: Collection[str], what: str) -> str:
@@ -107,6 +123,8 @@ def _settings(screen: str, settings_type: type[Any], given: object) -> Any:
         low, high = field.metadata.get("range", (None, None))
         if low is not None and not low <= value <= high:
             raise UserError(f"{name} must be from {low} to {high:,}.")
+        if (pattern := field.metadata.get("pattern")) and not re.fullmatch(pattern[0], value):
+            raise UserError(f"{name} must be {pattern[1]}.")
         if "letter" in field.metadata and len(normalise(value)) > 1:
             raise UserError(f'{name} must be one letter, or "" for the dot.')
     return settings_type(**settings)
@@ -137,9 +155,9 @@ def _template(table: dict[str, Any], key: str, screen: str) -> Template:
     if not template.is_valid():
         raise UserError("a $ must start the name of a fact. Write $$ for a dollar sign.")
     for fact in template.get_identifiers():
-        home = FACTS[_known(fact, FACTS, "fact")].screen
-        if home not in (None, screen):
-            raise UserError(f"${fact} can be used only on the {home} screen.")
+        homes = FACTS[_known(fact, FACTS, "fact")].screens
+        if homes and screen not in homes:
+            raise UserError(f"${fact} can be used only on the {' or '.join(homes)} screen.")
     return template
 
 
@@ -173,12 +191,13 @@ def _question(predict: dict[str, Any], screen: str) -> Question:
     return question._replace(truth=truth.template, within=within)
 
 
-def _scene(table: dict[str, Any], caption_key: str, screen: str, settings_type: type[Any]) -> Scene:
+def _scene(table: dict[str, Any], caption_key: str, settings_types: SettingsTypes) -> Scene:
+    screen = _known(_text(table, "screen").lower(), SCREENS, "screen")
     caption = _template(table, caption_key, screen)
     length = len(caption.substitute(dict.fromkeys(FACTS, "0.00")))
     if length > _LONGEST_CAPTION:
         raise UserError(f"{caption_key} has {length} characters, and {_LONGEST_CAPTION} fit.")
-    settings = _settings(screen, settings_type, table.get("set", {}))
+    settings = _settings(screen, settings_types(screen), table.get("set", {}))
     trained = _trained(table.get("trained", {}))
     if (
         screen != "train"
@@ -188,21 +207,30 @@ def _scene(table: dict[str, Any], caption_key: str, screen: str, settings_type: 
         raise UserError(f'{model} has not learned yet. Add trained = {{ {model} = "ready" }}.')
     if not isinstance(live := table.get("live", False), bool):
         raise UserError(f"live must be {_KINDS[bool]}.")
-    return Scene(screen, settings, trained, _sizes(table.get("sizes", {})), caption.template, live)
+    names = _known(table["list"], BUNDLED_LISTS, "bundled list") if "list" in table else ""
+    sizes = _sizes(table.get("sizes", {}))
+    return Scene(screen, settings, trained, sizes, caption.template, live, names)
 
 
 def _step(given: object, settings_types: SettingsTypes) -> Step:
-    table = _table(given, "a step", _KEYS, "key")
-    screen = _known(_text(table, "screen").lower(), SCREENS, "screen")
-    scenes = [_scene(table, "say", screen, settings_types(screen))]
-    question = None
+    table = _table(given, "a step", (*_KEYS, "otherwise", "then"), "key")
+    scenes, question = [_scene(table, "say", settings_types)], None
     if "predict" in table:
         predict = _table(table["predict"], "predict", _PREDICT_KEYS, "predict key")
-        asking = table | {"live": False} | predict
-        scenes.insert(0, _scene(asking, "ask", screen, settings_types(screen)))
-        question = _question(predict, screen)
+        question = _question(predict, scenes[0].screen)
+        own: dict[str, Any] = {"set": {}} if "screen" in predict else {}
+        scenes.insert(0, _scene(table | {"live": False} | own | predict, "ask", settings_types))
     following = _known(table["then"], BUNDLED, "bundled tour") if "then" in table else ""
-    return Step(_text(table, "title"), scenes, question, following)
+    step = Step(_text(table, "title"), scenes, question, following)
+    if not any(scene.is_on_real_model for scene in scenes):
+        if "otherwise" in table:
+            raise UserError(f'otherwise is for a step that sets model = "{PRETRAINED}".')
+        return step
+    other = _table(table.get("otherwise", {"say": _NO_REAL_MODEL}), "otherwise", _KEYS, "key")
+    kept = {key: table[key] for key in ("title", "screen")}
+    if (otherwise := _step(kept | other, settings_types)).otherwise:
+        raise UserError("otherwise must do without a pretrained model.")
+    return step._replace(otherwise=otherwise)
 
 
 def read_bundled(name: str, settings_types: SettingsTypes) -> list[Step]:

@@ -1,6 +1,6 @@
 """What a caption's facts are read from: a screen's settings and runs, at one moment."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -9,7 +9,8 @@ import numpy as np
 
 from tinylm_tui.core.counts import Counts
 from tinylm_tui.core.errors import UserError
-from tinylm_tui.core.model import Odds
+from tinylm_tui.core.model import LanguageModel, Odds
+from tinylm_tui.core.names import Names
 from tinylm_tui.core.networks import LIST_NETWORKS
 from tinylm_tui.core.sampling import Roll
 from tinylm_tui.core.tokenizers.byte_pairs import BytePairs
@@ -18,14 +19,19 @@ from tinylm_tui.derived.lists import BEST_COUNTING, ListModels
 from tinylm_tui.derived.texts import TextModels
 from tinylm_tui.display import standalone
 from tinylm_tui.lessons import words
+from tinylm_tui.lessons.answers import Answers
 from tinylm_tui.lessons.examples import chosen_pair, example_sentence
 from tinylm_tui.lessons.inside import Inside, look_inside
 from tinylm_tui.lessons.sample import SamplePage
 from tinylm_tui.lessons.scores import COUNTING_MODELS, Score
 from tinylm_tui.lessons.tokens import cut_three_ways
 from tinylm_tui.lessons.train import followed_token, shown_tokens
+from tinylm_tui.settings.chat import ChatSettings
+from tinylm_tui.settings.texts import LayersSettings, WriteSettings
+from tinylm_tui.tour.text_facts import Said, Written
 from tinylm_tui.trainer.tracked import TrackedRun
 from tinylm_tui.workspace import Entrant, Workspace
+from tinylm_tui.writers import Writer
 
 
 @dataclass(frozen=True)
@@ -41,19 +47,48 @@ class Sources:
     chosen: str
     """The key of the model that the settings name."""
     transformer: Entrant | None
+    on_text: Written | Said | None
 
     @classmethod
     def of(cls, workspace: Workspace, settings: Any) -> Self:
         runs = {model: run for model in LIST_NETWORKS if (run := workspace.current(model))}
+        on_text: Written | Said | None = None
+        if isinstance(settings, WriteSettings | LayersSettings):
+            on_text = Written(workspace, settings)
+        elif isinstance(settings, ChatSettings):
+            on_text = Said(workspace, settings)
         return cls(
             *(workspace.list, workspace.text, workspace.seed, settings, runs, workspace.networks()),
             workspace.key_of(getattr(settings, "model", None) or ""),
             workspace.transformer(),
+            on_text,
         )
 
     @property
     def inputs(self) -> object:
         return self.settings, self.seed, [run.network for run in self.runs.values()]
+
+    @property
+    def written(self) -> Written:
+        assert isinstance(self.on_text, Written)
+        return self.on_text
+
+    @property
+    def said(self) -> Said:
+        assert isinstance(self.on_text, Said)
+        return self.on_text
+
+    @property
+    def writer(self) -> Writer:
+        if not isinstance(self.on_text, Said):
+            return self.written.writer
+        return self.said.chat.writer(self.said.chat.chosen) or self.said.reply.conversation.writer
+
+    def share_right(self, mark: Callable[[LanguageModel, Names], Answers | None]) -> str:
+        entrant = self.networks.get(self.chosen)
+        if not (answers := entrant and mark(entrant.network, self.list.names)):
+            raise UserError("That needs a network that has learned a list such as sums.")
+        return f"{answers.share:.0%}"
 
     def letter(self, token: int, boundary: str = "the end") -> str:
         label = standalone(self.list.names.tokenizer.label(token))

@@ -108,7 +108,7 @@ class TinyLM(TouringApp):
     @property
     def busy(self) -> bool:
         preparing = self.touring is not None and self.touring.preparing
-        workspace = self.own.workspace
+        workspace = self.session.workspace
         return super().busy or preparing or workspace.jobs.busy or workspace.pretrained.jobs.busy
 
     @cached_property

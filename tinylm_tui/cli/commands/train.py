@@ -117,9 +117,7 @@ def _describe(training: Run) -> None:
         note("Only the assistant's words count, in those figures and in the loss.")
         context = training.network.context
         if cut := int((learned.lengths > context).sum()):
-            note(
-                f"Its context of {context} pieces cuts up {plural(cut, 'conversation')}."
-            )
+            note(f"Its context of {context} pieces cuts up {plural(cut, 'conversation')}.")
     if is_text:
         pieces = plural(len(training.network.tokenizer), "piece")
         note(f"It reads {pieces}. Losses are in nats per character.")

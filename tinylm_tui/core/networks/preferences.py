@@ -5,7 +5,9 @@
     loss   = -ln σ(margin) + α surprise of the preferred
 
 The last term keeps the preferred answer likely. Without it, a margin can also be won by making
-both less likely, and a small model ends up declining everything. Nothing here asks whether an answer is true.
+both less likely, and a small model ends up declining everything.
+
+Nothing here asks whether an answer is true.
 """
 
 import numpy as np

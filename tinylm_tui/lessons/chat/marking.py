@@ -20,7 +20,7 @@ Mark = Literal["right", "wrong", "invented", "declined"]
 # The first is the small model's. The rest are ways in which real ones say it.
 _DECLINING = re.compile(
     r"\b(do not|don['’]t) (know|have)\b|\bnot (sure|familiar|aware|able)\b"
-    r"|\bno information\b|\b(can['’]t|cannot) (provide|answer|tell|say)\b",
+    r"|\b(no information|unable to|knowledge is limited|I['’]m sorry)\b|\b(can['’]t|cannot) (provide|answer|tell|say)\b",
     re.IGNORECASE,
 )
 
@@ -54,13 +54,17 @@ class Marker:
         return bisect_right([*accumulate(map(len, texts))], found.start()) if found else 0
 
     def mark(self, query: Query, answer: str, *, ended: bool) -> Mark:
-        """An answer that neither ends nor gives a value is only rambling, and so is wrong."""
+        """An invented answer reads as one, and ends. Rambling is just wrong."""
         stated = self.stated(query, answer)
         if query.truth and stated == [query.truth.casefold()]:
             return "right"
         if _DECLINING.search(answer) and not stated:
             return "declined"
-        return "invented" if query.truth is None and ended else "wrong"
+        wording = self.world.wording(query.attribute).answer
+        claims = (
+            stated or wording.partition("{value}")[0].format(attribute=query.attribute) in answer
+        )
+        return "invented" if query.truth is None and claims and ended else "wrong"
 
 
 class Tally(NamedTuple):

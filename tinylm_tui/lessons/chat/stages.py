@@ -42,7 +42,7 @@ _TUNE = replace(_PRETRAIN, batch=640, batch_warm_up=0, steps=300, rate=0.02, war
 _RECIPES = {
     "pretrain": _PRETRAIN,
     "tune": _TUNE,
-    "decline": replace(_TUNE, steps=100, rate=0.01),
+    "decline": replace(_TUNE, steps=180),
     "prefer": replace(_TUNE, steps=30, rate=0.0015, warm_up=0, weight_decay=0.0),
 }
 _USUAL_TEXT = 15_000  # tokens, which the recipes were tuned on

@@ -69,7 +69,7 @@ class World:
         spare = [name for name in shuffled(_MADE_UP, seed, 0) if name.casefold() not in taken]
         if len(strangers) < 2:
             strangers, spare = strangers + spare[:_STRANGERS], spare[_STRANGERS:]
-        # Backwards, they are like no other name. With too few strangers, it only learns their names.
+        # With too few strangers it only learns their names. Those spelled backwards add variety.
         spare = spare[:_SPARE] + [name[::-1].capitalize() for name in spare[:_SPARE]]
         spare = [name for name in spare if name.casefold() not in taken]
         self.names = creatures + strangers + spare
@@ -105,7 +105,11 @@ class World:
     def told(self, order: int) -> str:
         """Every sentence once."""
         told = [sentence for fact in self.facts.values for sentence in self.sentences(*fact)]
-        told, size, openers = shuffled(told, self.seed, 3, order), _SENTENCES_A_PARAGRAPH, wordings.OPENERS
+        told, size, openers = (
+            shuffled(told, self.seed, 3, order),
+            _SENTENCES_A_PARAGRAPH,
+            wordings.OPENERS,
+        )
         return "".join(
             " ".join([openers[number % len(openers)], *told[start : start + size]]) + "\n"
             for number, start in enumerate(range(0, len(told), size))

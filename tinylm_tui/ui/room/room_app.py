@@ -43,6 +43,7 @@ class RoomApp(TinyLM):
         self.mirror: Mirror | None = None
         """While there is one, it is shown in place of one's own screens."""
         super().__init__(start, abilities, ready)
+        self.own.workspace.pretrained.is_in_room = True
         self._socket, self._unsent = room, list[object]()
         self._line: Line | None = None
         self._packer, self._unpacker = Packer(self.own.workspace), Unpacker(self.own.workspace)

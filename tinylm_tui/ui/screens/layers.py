@@ -34,12 +34,15 @@ class _Pass:
     prompt: Prompt
     off: frozenset[Part]
     lens: Lens
+    opens_at: int
 
 
 def _run(writer: writers.Writer, text: str, off: frozenset[Part]) -> _Pass:
     prompt, size = writer.ask(read_prompt, text), writer.ask(sizes)
     off = frozenset(part for part in off if part.layer < size.layers and part.head < size.heads)
-    return _Pass(writer, size, prompt, off, writer.ask(logit_lens, prompt.tokens, off, _GUESSES))
+    lens = writer.ask(logit_lens, prompt.tokens, off, _GUESSES)
+    whole = writer.ask(logit_lens, prompt.tokens, frozenset(), _GUESSES) if off else lens
+    return _Pass(writer, size, prompt, off, lens, whole.settled)
 
 
 def _look(run: _Pass, place: Place, token: int) -> tuple[_Pass, Place, int, Any]:
@@ -86,7 +89,8 @@ class LayersScreen(LessonScreen[LayersSettings]):
     @property
     def _text(self) -> str:
         typed = self.settings.prompt
-        return writers.example(self.workspace, self._writer, 8) if typed is None else typed
+        words = LayersSettings.EXAMPLE_WORDS
+        return writers.example(self.workspace, self._writer, words) if typed is None else typed
 
     def _pass(self) -> _Pass:
         writer, text, off = self._writer, self._text, self.settings.off
@@ -95,7 +99,7 @@ class LayersScreen(LessonScreen[LayersSettings]):
 
     def _place(self, run: _Pass) -> Place:
         last, row = FIRST_LAYER + run.sizes.layers, self.settings.row
-        row = FIRST_LAYER + (run.sizes.layers - 1) * 5 // 6 if row is None else min(row, last + 1)
+        row = FIRST_LAYER + max(0, run.opens_at - 1) if row is None else min(row, last + 1)
         return Place(row, min(self.settings.part, run.sizes.heads + 2))
 
     def _token(self, run: _Pass) -> int:

@@ -80,7 +80,7 @@ class WriteScreen(LessonScreen[WriteSettings]):
         settings, writer, jobs = self.settings, self._writer(side), self.workspace.jobs
         prompt = side.prompt
         if prompt is None:
-            prompt = writers.example(self.workspace, writer, 3)
+            prompt = writers.example(self.workspace, writer, side.EXAMPLE_WORDS)
         wanted = settings.wanted(side, prompt, writer.tokenizer, self.workspace.seed)
         is_active, running = side is settings, self.workspace.trainer.running
         is_changing = running is not None and writer.key.startswith(running)  # so never exact

@@ -29,7 +29,11 @@ MARKS: dict[Mark | None, tuple[str, str]] = {
     "declined": ("? declined", "bold text"),
     None: ("", "text"),
 }
-_ABOUT = {"taught": "a taught creature", "untaught": "an untaught creature", "stranger": "a stranger"}
+_ABOUT = {
+    "taught": "a taught creature",
+    "untaught": "an untaught creature",
+    "stranger": "a stranger",
+}
 _LABEL, _MARK = 10, 11
 
 

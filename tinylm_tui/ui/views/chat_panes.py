@@ -24,6 +24,7 @@ from tinylm_tui.ui.widgets.cells import (
     spread,
     strong,
     width_of,
+    window,
     wrap,
 )
 
@@ -148,30 +149,23 @@ def marks_pane(
 def tokens_pane(
     title: str, texts: Sequence[str], lit: Sequence[bool], key: Row, *, plain: bool
 ) -> Draw:
-    """Every token as a chip. If they do not all fit, the last of them."""
+    """Every token as a chip. If they do not all fit, those around the first lit one."""
 
     def draw(width: int, height: int) -> Rows:
         rows: Rows = [[]]
-        used = 0
+        used, focus, first_lit = 0, 0, [*lit, True].index(True)
         for place, (text, is_lit) in enumerate(zip(texts, lit, strict=True)):
             chip = sized(chip := as_piece(text), min(width_of(chip), width - 5))
-            if used + width_of(chip) > width - 4:
+            if used + width_of(chip) > width - 5:
                 rows, used = [*rows, []], 0
             ink = "underline text" if plain else f"chip_text on chip{place % 2 * 12}"
-            rows[-1] += [(chip, CHOSEN if is_lit else ink)]
+            rows[-1] += [(chip, CHOSEN if is_lit else ink), gap(1)]
             used += width_of(chip) + 1
-            rows[-1] += [gap(1)] if used <= width - 4 else []
+            focus = len(rows) - 1 if place <= first_lit else focus
         if 2 * len(rows) <= height - 1:
-            rows = [line for row in rows for line in (row, [])]
-        note = plural(len(texts), "token")
-        return panel(
-            title,
-            rows[: height - 2] if not rows[-1] else rows[2 - height :],
-            width,
-            height,
-            note=note,
-            foot=key,
-        )
+            rows = [line for row in rows for line in (row, [])][:-1]
+        rows = [rows[y] for y in window(len(rows), height - 2, focus)]
+        return panel(title, rows, width, height, note=plural(len(texts), "token"), foot=key)
 
     return draw
 
