@@ -69,7 +69,7 @@ def cli(tmp_path):
         assert done.returncode == status, done.err
         if "--json" in arguments and not status:
             lines = [json.loads(line) for line in done.out.splitlines()]
-            done.json = lines if arguments[0] == "train" else lines[0]
+            done.json = lines if arguments[0] in ("train", "assistant") else lines[0]
         return done
 
     return run

@@ -28,6 +28,7 @@ PANELS = (
     "lower is",
     "Next piece",
     "its guess",
+    "at each stage",
 )
 KEYS = {
     "1": [DOWN, DOWN, UP, UP],
@@ -39,6 +40,7 @@ KEYS = {
     "7": [UP, UP, DOWN, DOWN],
     "8": [LEFT, LEFT, DOWN, "r"],
     "9": [UP, RIGHT, " ", " ", DOWN],
+    "0": [RIGHT, DOWN, "t", RIGHT, "t"],
 }
 
 

@@ -56,7 +56,7 @@ async def test_the_tour_key_offers_the_tours_and_a_clicker_gets_through():
         assert "twelve main steps" in await app.press("pagedown")
         assert "Tour 1/30" in await app.press("pagedown")
         await app.press("]", "ctrl+g", *"another", "enter")
-        assert "Tour 1/12" in await app.press("up", "enter")
+        assert "Tour 1/12" in await app.press("2")
         assert "Tour 2/30" in await app.press("ctrl+g", *"another", "enter", "1")
 
 

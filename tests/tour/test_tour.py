@@ -144,14 +144,15 @@ async def test_a_ready_transformer_is_the_ready_made_one(tmp_path, screen, fact)
 
 
 async def test_a_teacher_can_use_every_fact(tmp_path):
+    facts = {name: f for name, f in FACTS.items() if f.screens != ("train", "scores")}  # of sums
     steps = (
-        STEP.format(screen=f.screen or "counts", say=f"Is ${name}.")
-        + ('trained = { transformer = "ready" }\n' if f.screen == "attention" else "")
+        STEP.format(screen=[*f.screens, "counts"][0], say=f"Is ${name}.")
+        + ('trained = { transformer = "ready" }\n' if f.screens == ("attention",) else "")
         + ('set = { model = "one-letter" }\n' if name == "grid_likeness" else "")
-        for name, f in FACTS.items()
+        for name, f in facts.items()
     )
     async with visit("a", "a", tour=read_tour(tour_file(tmp_path, "".join(steps)))) as app:
-        for name in FACTS:
+        for name in facts:
             assert app.look().splitlines()[2].startswith(" Is "), name
             assert "…" not in app.look().splitlines()[2], name
             await app.press("]")

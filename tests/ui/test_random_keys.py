@@ -18,7 +18,7 @@ from tinylm_tui.ui.widgets.cells import row_width
 
 NAMED = "space enter escape escape tab shift+tab up down left right home end backspace delete "
 NAMED += "pagedown pageup f1 f2 f3 ctrl+p ctrl+o ctrl+s ctrl+l ctrl+t ctrl+g ctrl+d ctrl+u ctrl+w"
-KEYS = [*NAMED.split(), *"123456789" * 2, *"abcdDefgiklLmnopqrstuvwxyK0-+<>.,/?#*@%[]é你\u0301"]
+KEYS = [*NAMED.split(), *"1234567890" * 2, *"abcdDefgiklLmnopqrstuvwxyK0-+<>.,/?#*@%![]é你\u0301"]
 DIALOGS = ["f1", "ctrl+p", "ctrl+o", "o", "ctrl+l", "f2", "ctrl+g"]
 SIZES = [(80, 24), (81, 25), (99, 30), (120, 36), (200, 50), (80, 60), (250, 24), (20, 5), (1, 1)]
 DATA = {
@@ -39,7 +39,7 @@ async def test_every_screen_works_at_every_size(data):
     async with visit(*DATA[data]) as app:
         for size in SIZES[:1] + SIZES[3:5]:
             await app.resize(*size)
-            for number in map(str, range(1, len(SCREENS) + 1)):
+            for number in "1234567890":
                 screen = await app.press(number)
                 assert "╭" in screen
                 assert data == "marks" or "…" not in screen.splitlines()[2]  # the sentence fits
@@ -53,7 +53,7 @@ async def test_every_screen_works_at_every_size(data):
 async def test_random_keys(data, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     seed = list(DATA).index(data)
-    await walk(data, seed, 760, Abilities("16", ascii=True) if seed % 3 == 1 else Abilities())
+    await walk(data, seed, 800, Abilities("16", ascii=True) if seed % 3 == 1 else Abilities())
 
 
 @pytest.fixture
@@ -67,7 +67,7 @@ def slow_jobs(monkeypatch):
 @pytest.mark.parametrize("data", ["bundled", "pupils"])
 async def test_random_keys_that_outrun_the_jobs(data, slow_jobs, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    await walk(data, 10, 760, Abilities())
+    await walk(data, 10, 800, Abilities())
 
 
 async def test_the_cursor_can_outrun_the_names_shown_beside_it(slow_jobs):
@@ -82,6 +82,7 @@ def no_downloads(monkeypatch):
         raise UserError(f"{name} is not for a random walk.")
 
     monkeypatch.setattr(catalogue, "download_size", refuse)
+    monkeypatch.setattr(catalogue, "is_cached", lambda name: False)
 
 
 async def walk(data, seed, presses, abilities):
@@ -92,7 +93,7 @@ async def walk(data, seed, presses, abilities):
         for press in range(presses):
             luck, is_open = chance.random(), app.app.in_dialog
             if press % 80 == 0:  # timing steers the walk, so make sure that it gets everywhere
-                app.send(*["escape"] * 4, str(press // 80 % len(SCREENS) + 1))
+                app.send(*["escape"] * 4, str(press // 80 % len(SCREENS)))
             elif press % 80 == 40:
                 app.send("escape", "escape", DIALOGS[press // 80 % len(DIALOGS)])
             elif luck < 0.01:

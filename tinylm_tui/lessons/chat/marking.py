@@ -20,7 +20,8 @@ Mark = Literal["right", "wrong", "invented", "declined"]
 # The first is the small model's. The rest are ways in which real ones say it.
 _DECLINING = re.compile(
     r"\b(do not|don['’]t) (know|have)\b|\bnot (sure|familiar|aware|able)\b"
-    r"|\b(no information|unable to|knowledge is limited|I['’]m sorry)\b|\b(can['’]t|cannot) (provide|answer|tell|say)\b",
+    r"|\b(no information|unable to|knowledge is limited|I['’]m sorry)\b"
+    r"|\b(can['’]t|cannot) (provide|answer|tell|say)\b",
     re.IGNORECASE,
 )
 

@@ -53,7 +53,7 @@ def help_dialog(host: Host, lesson: LessonScreen[Any], everywhere: Sequence[obje
         "Everywhere": lambda width: (
             _entries(digits, 15, width) + keys(everywhere[len(SCREENS) :], width)
         ),
-        "Glossary": lambda width: _entries(glossary.items(), 16, width),
+        "Glossary": lambda width: _entries(glossary.items(), 18, width),
     }
     return Pager(host, "Help", pages, widest=96)
 
