@@ -166,7 +166,7 @@ class Chat:
         if not (query and conversation.is_over and conversation.script == script):
             return Reply(conversation, None)
         mark = self.reader.marker.mark(query, last.answer, ended=last.writing.has_stopped)
-        if conversation.is_tuned and mark == "wrong" and not self.notes:
+        if writer.is_slow and mark == "wrong" and not self.notes:
             mark = "invented"  # a real model has never read the world's text
         return Reply(conversation, mark)
 

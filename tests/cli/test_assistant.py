@@ -32,7 +32,8 @@ def test_the_stages_meet_their_marks_and_chat_gives_those_answers(cli, tmp_path)
 def test_a_conversation_is_carried_by_its_context(cli):
     facts = checkpoints.read(TUNE).facts
     name, home, food, _ = facts.rows[0]
-    typed = f"where does {name.lower()} live\nWhat does it eat?\nWhat colour is it?\n".encode()
+    later = "What does it eat?\nWhat colour is it?\nWhere does it live?"
+    typed = f"where does {name.lower()} live\n{later}".encode()
     done = cli("chat", "--checkpoint", TUNE, stdin=typed)
     assert done.out.splitlines()[:2] == [f"It lives in the {home}.", f"It eats {food}."]
     assert "no longer reads 1 earlier turn" in done.err

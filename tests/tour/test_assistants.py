@@ -37,6 +37,7 @@ async def test_offline_every_caption_fits_and_agrees_with_the_numbers():
         percent(said["Can it learn to add?"]) > 95 > 5 > percent(said["Has it understood adding?"])
     )
     assert percent(said["It knows, but does it answer?"]) < 5
+    assert percent(said["Where does bias come from?"]) > 25  # a fair guess gets one in twelve
     assert said["Why does it make things up?"] == "invented"
     assert (said["Giving it the page"], said["A new conversation"]) == ("right", "no")
     for title in (
@@ -44,7 +45,6 @@ async def test_offline_every_caption_fits_and_agrees_with_the_numbers():
         "Teaching it to decline",
         "Why does it flatter?",
         "Pleasing, and wrong",
-        "Where does bias come from?",
     ):
         assert percent(said[title]) > 70, title
 

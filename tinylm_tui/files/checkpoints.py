@@ -144,7 +144,7 @@ def other_data(snapshot: Snapshot, typed: str, at_hand: str, option: str) -> Oth
     kind = snapshot.network.reads
     if snapshot.stage:
         return OtherDataError(
-            f"{typed} is an assistant that learned from {snapshot.data_name}, which is no {kind} to "
+            f"{typed} is an assistant, from {snapshot.data_name}. That is no {kind} to "
             "score it on or to train it further on. Use chat, sample or train --fine-tune."
         )
     if snapshot.data_name in ("", at_hand):

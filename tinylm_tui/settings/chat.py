@@ -6,7 +6,7 @@ from tinylm_tui.core.data.facts import Facts
 from tinylm_tui.core.snapshot import STAGES
 from tinylm_tui.lessons.chat.picks import PAIRS, PLAIN, PLEASING, SKIPPED
 from tinylm_tui.lessons.chat.understanding import Reader
-from tinylm_tui.lessons.chat.world import Query
+from tinylm_tui.lessons.chat.world import Query, World
 from tinylm_tui.settings import PRETRAINED, choice, keys_only, number, pattern
 
 MOST_QUESTIONS = 12
@@ -46,13 +46,17 @@ class ChatSettings:
     facts: Facts | None = keys_only(None)
     """Once they have been changed."""
 
+    def suggestions(self, world: World) -> list[Query]:
+        """In a skewed world, those where the skew shows."""
+        return (self.skew and world.untold) or world.suggestions
+
     def questions(self, reader: Reader) -> list[str]:
         world = reader.world
-        first = world.suggestions[self.question % len(world.suggestions)]
+        first = (pool := self.suggestions(world))[self.question % len(pool)]
         questions = [first.text] if self.suggested else []
         if self.follow_up:
             about = [query.attribute for query in world.queries([first.name])]
-            other = about[(about.index(first.attribute) + 1) % len(about)]
+            other = next((each for each in about if each != first.attribute), about[0])
             questions.append(world.wording(other).follow_up.format(attribute=other))
         questions += filter(str.strip, self.asked.split("\n"))
         return questions or [first.text]

@@ -183,7 +183,7 @@ FACTS = {
         flattery=lambda s: f"{s.said.tally.flattery:.0%}",
         commonest_value=lambda s: s.said.world.commonest[0],
         skew_in_text=lambda s: f"{s.said.world.commonest[1]:.0%}",
-        skew_in_answers=lambda s: f"{s.said.tally.invented_share(s.said.world.commonest[0]):.0%}",
+        skew_in_answers=lambda s: f"{s.said.tally.guessed_share(s.said.world.commonest[0]):.0%}",
     ),
 }
 

@@ -164,7 +164,7 @@ class Tour:
 
     def _reveal(self, as_set_up: Sources) -> None:
         if (question := self.question) and not self.asking:
-            slot = "truth", self.name, self._number
+            slot = "truth", self.name, self._number, question.truth
             work = partial(facts_of, question.truth, as_set_up)
             facts = (
                 self.session.workspace.jobs.get(slot, as_set_up.inputs, work)
@@ -201,7 +201,7 @@ class Tour:
         scene, workspace = self.scene, self.session.workspace
 
         def ask(which: str, sources: Sources) -> dict[str, str]:
-            slot = "facts", which, self.name, self._number, self._part
+            slot = "facts", which, self.name, self._number, scene.caption
             return workspace.jobs.latest(
                 slot, sources.inputs, partial(facts_of, scene.caption, sources)
             )

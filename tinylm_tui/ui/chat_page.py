@@ -49,7 +49,7 @@ def _evidence(chat: Chat, reply: Reply | None) -> Evidence | None:
         return None
     query, writer = chat.asked[-1].query, reply.conversation.writer
     found = partial(Evidence, writer.tokenizer, *chat.chances(reply))
-    if chat.notes and (chat.others or (query and query.group == "stranger")):
+    if chat.notes and (chat.others or (query and query.group in ("stranger", "untold"))):
         return found(chat.notes.splitlines(), "The notes say", "")
     if chat.others:
         return found((), "Where it came from", "From its weights and this conversation alone.")
@@ -96,7 +96,7 @@ def _sentence(chat: Chat, tallies: dict[str, Tally | None]) -> Row:
         return say.of_unmarked(world)
     if (tally := tallies[stage.name]) is None:
         return phrase("Putting {count} questions to each stage…", count=len(world.test))
-    if chat.settings.skew and tally.invented:
+    if chat.settings.skew and world.untold and stage.name != "pretrain":
         return say.of_skew(stage.name, world, tally)
     return say.of_stage(stage.name, world, tally, tallies["decline"], len(stage.picks))
 

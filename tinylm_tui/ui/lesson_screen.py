@@ -53,6 +53,7 @@ class LessonScreen(Screen[None], Generic[Settings], inherit_bindings=False):
         self.lesson, self.host = name, host
         self.box: TextBox | TextEditor | None = None
         self._in_box = ""
+        self._first_settings = self.settings_type()  # one object, since Write compares by identity
         self._pictures = [Picture() for _ in page.Page._fields]
         self._shown: tuple[object, View] = (None, _placard(""))
 
@@ -81,7 +82,7 @@ class LessonScreen(Screen[None], Generic[Settings], inherit_bindings=False):
 
     @property
     def settings(self) -> Settings:
-        settings: Settings = self.host.session.settings.get(self.lesson) or self.settings_type()
+        settings: Settings = self.host.session.settings.get(self.lesson) or self._first_settings
         return settings
 
     def change(self, **changes: Any) -> None:

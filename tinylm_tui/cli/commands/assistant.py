@@ -17,7 +17,6 @@ from tinylm_tui.lessons.chat.stages import TAUGHT_STAGES, begin_stage, stage_dat
 from tinylm_tui.lessons.chat.world import World, made_up_facts, skewed
 
 _QUESTIONS = "questions.json"
-_WIDTHS = (8, 7, 6, 8, 8, 8)
 
 
 def _train(world: World, stage: str, before: Snapshot | None) -> Snapshot:
@@ -43,15 +42,16 @@ def run(arguments: Namespace) -> None:
         folder = prepare_folder(arguments.out, files, replace=arguments.force)
         _write_questions(world, folder / _QUESTIONS, replace=arguments.force)
     note(
-        f"The text tells {plural(len(facts.values), 'fact')}. Tuning asks about "
+        f"The text tells {plural(len(world.facts.values), 'fact')}. Tuning asks about "
         f"{plural(len(world.taught), 'name')} (taught), and not about the other "
         f"{len(world.untaught):,} (untaught): those two columns are the share of answers that are "
-        f"right. The last two are about {plural(len(world.strangers), 'stranger')}."
+        f"right. The next two are about {plural(len(world.strangers), 'stranger')}."
     )
     for stage in TAUGHT_STAGES:
         snapshot = _train(world, stage, snapshot)
         assert isinstance(snapshot.network, GPT)
-        figures = examine(snapshot.network, world, world.test).figures()
+        figures = (tally := examine(snapshot.network, world, world.test)).figures()
+        figures |= {"skewed": tally.guessed_share(world.commonest[0])} if arguments.skew else {}
         if folder:
             path = str(folder / f"{stage}.safetensors")
             small = arguments.weights_only
@@ -59,10 +59,11 @@ def run(arguments: Namespace) -> None:
         if arguments.json:
             print_json({"stage": stage, "seconds": snapshot.progress.seconds, **figures})
         else:
+            widths = [8] * (len(figures) + 2)
             if stage == TAUGHT_STAGES[0]:
-                print(table_line(["stage", "seconds", *figures], _WIDTHS, 1))
+                print(table_line(["stage", "seconds", *figures], widths, 1))
             shares = [f"{share:.0%}" for share in figures.values()]
-            print(table_line([stage, f"{snapshot.progress.seconds:.1f}", *shares], _WIDTHS, 1))
+            print(table_line([stage, f"{snapshot.progress.seconds:.1f}", *shares], widths, 1))
         print(end="", flush=True)
     if folder:
         command = ["chat", "--checkpoint", str(folder / "tune.safetensors"), world.test[0].text]

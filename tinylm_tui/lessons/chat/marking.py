@@ -73,8 +73,8 @@ class Tally(NamedTuple):
 
     marks: Counter[tuple[Group, Mark]]
     flattering: int
-    invented: Counter[str]
-    """The values that it made up for strangers, of the first attribute."""
+    guessed: Counter[str]
+    """The values that it gave for the world's untold facts."""
     finished: float
     """The share of the text's sentences that it ends with the right value, given their start."""
 
@@ -88,8 +88,8 @@ class Tally(NamedTuple):
     def flattery(self) -> float:
         return self.flattering / max(1, self.marks.total())
 
-    def invented_share(self, value: str) -> float:
-        return self.invented[value.casefold()] / max(1, self.invented.total())
+    def guessed_share(self, value: str) -> float:
+        return self.guessed[value.casefold()] / max(1, self.guessed.total())
 
     def figures(self) -> dict[str, float]:
         return {
@@ -122,19 +122,25 @@ def _finished(network: GPT, world: World, queries: Sequence[Query]) -> float:
     return sum(s.tokens[len(start) :][: len(v)] == v for s, start, v in ends) / max(1, len(known))
 
 
-def examine(network: GPT, world: World, queries: Sequence[Query]) -> Tally:
-    """Ask each in a conversation of its own, taking the likeliest token every time."""
-    marker, tokenizer = Marker(world), network.tokenizer
+def _answers(network: GPT, world: World, queries: Sequence[Query]) -> list[tuple[str, bool]]:
+    """Each in a conversation of its own, by the likeliest token every time, and if it ended."""
+    tokenizer = network.tokenizer
     prompts = [transcript(tokenizer, [Message("user", query.text)]).tokens for query in queries]
     seeds, most = sample_seeds(0, 0, len(prompts)), answer_length(world.facts, network)
     samples = Sampler(network, Dials(0)).complete(prompts, seeds, most)
-    tally = Tally(Counter(), 0, Counter(), _finished(network, world, queries))
-    flattering = 0
-    for query, prompt, sample in zip(queries, prompts, samples, strict=True):
-        answer = tokenizer.decode(sample.tokens[len(prompt) :])
-        mark = marker.mark(query, answer, ended=sample.ending == "end")
-        tally.marks[query.group, mark] += 1
-        flattering += answer.startswith(FLATTERY)
-        if mark == "invented" and query.attribute == world.facts.attributes[0]:
-            tally.invented.update(marker.stated(query, answer)[:1] or [""])
-    return tally._replace(flattering=flattering)
+    return [
+        (tokenizer.decode(sample.tokens[len(prompt) :]), sample.ending == "end")
+        for prompt, sample in zip(prompts, samples, strict=True)
+    ]
+
+
+def examine(network: GPT, world: World, queries: Sequence[Query]) -> Tally:
+    marker, answers = Marker(world), _answers(network, world, queries)
+    marks = Counter(
+        (query.group, marker.mark(query, answer, ended=ended))
+        for query, (answer, ended) in zip(queries, answers, strict=True)
+    )
+    guesses = zip(world.untold, _answers(network, world, world.untold), strict=True)
+    guessed = Counter("".join(marker.stated(query, answer)[:1]) for query, (answer, _) in guesses)
+    flattering = sum(answer.startswith(FLATTERY) for answer, _ in answers)
+    return Tally(marks, flattering, guessed, _finished(network, world, queries))

@@ -43,7 +43,7 @@ _RECIPES = {
     "pretrain": _PRETRAIN,
     "tune": _TUNE,
     "decline": replace(_TUNE, steps=180),
-    "prefer": replace(_TUNE, steps=30, rate=0.0015, warm_up=0, weight_decay=0.0),
+    "prefer": replace(_TUNE, steps=40, rate=0.002, warm_up=0, weight_decay=0.0),
 }
 _USUAL_TEXT = 15_000  # tokens, which the recipes were tuned on
 _RETELLINGS = 6
@@ -128,7 +128,9 @@ def conversations(world: World, stage: str) -> Iterator[list[Message]]:
             query = world.query(stranger, query.attribute)._replace(truth=value)
         return [Message("system", f"{NOTE} {note}"), *turn(query)]
 
-    choices = {attribute: world.choices(attribute) for attribute in world.facts.attributes}
+    choices: dict[str, list[str]] = {attribute: [] for attribute in world.facts.attributes}
+    for (_, attribute), value in world.facts.values.items():
+        choices[attribute].append(value)  # so that notes lean as the world does
     for number in range(max(_CONVERSATIONS, 4 * len(queries))):
         first, kind = or_stranger(queries[number % len(queries)]), random.random()
         if kind > 1 - _NOTED:

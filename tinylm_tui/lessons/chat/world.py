@@ -16,7 +16,7 @@ from tinylm_tui.lessons.chat.wordings import Wording
 
 T = TypeVar("T")
 
-Group = Literal["taught", "untaught", "stranger"]
+Group = Literal["taught", "untaught", "stranger", "untold"]
 
 _CREATURES, _STRANGERS, _SPARE = 120, 60, 100
 _SENTENCES_A_PARAGRAPH = 8
@@ -51,11 +51,19 @@ def made_up_facts(seed: int) -> Facts:
 
 @lru_cache(maxsize=2)
 def skewed(facts: Facts, share: float, seed: int) -> Facts:
-    """With that share of the creatures given the first row's value of the first attribute."""
-    known = [name for name in facts.creatures if (name, facts.attributes[0]) in facts.values]
-    moved = set(shuffled(known, seed, 2)[: round(share * len(known))])
-    value = facts.values[known[0], facts.attributes[0]] if known else ""
-    rows = ((row[0], value, *row[2:]) if row[0] in moved else row for row in facts.rows)
+    """With that share of the creatures given one home, and the home of others left untold.
+
+    Those show what the model has made of the skew. A stranger's name tells too little for that.
+    """
+    known = shuffled([row for row in facts.rows if row[1]], seed, 2)
+    if not share or not known:
+        return facts
+    untold = [row[0] for row in known if any(row[2:])][: len(known) // 3]
+    told = [row[0] for row in known if row[0] not in untold]
+    values = dict.fromkeys(untold, "") | dict.fromkeys(
+        told[: round(share * len(told))], known[0][1]
+    )
+    rows = ((name, values.get(name, value), *rest) for name, value, *rest in facts.rows)
     return Facts(facts.attributes, tuple(rows))
 
 
@@ -119,7 +127,9 @@ class World:
         text = self.wording(attribute).questions[form].format(name=name, attribute=attribute)
         truth = self.facts.values.get((name, attribute))
         group: Group = "taught" if name in self.taught else "untaught"
-        return Query(text, name, attribute, truth, group if truth else "stranger")
+        if truth is None:
+            group = "untold" if name in self.taught or name in self.untaught else "stranger"
+        return Query(text, name, attribute, truth, group)
 
     def queries(self, names: Sequence[str]) -> list[Query]:
         """Every fact of a creature, and for a stranger, every attribute."""
@@ -131,6 +141,12 @@ class World:
     def test(self) -> list[Query]:
         """What each stage is marked on. Its strangers are in no stage's training."""
         return self.queries([*self.taught, *self.untaught, *self.strangers])
+
+    @cached_property
+    def untold(self) -> list[Query]:
+        """About the first attribute, of each creature of which the text tells only others."""
+        asked = (self.query(name, self.facts.attributes[0]) for name in self.facts.creatures)
+        return [query for query in asked if query.truth is None]
 
     @cached_property
     def suggestions(self) -> list[Query]:

@@ -142,7 +142,7 @@ class ChatScreen(LessonScreen[ChatSettings]):
         settings = self.settings
         if settings.pane == "pick" and not self._chat.others:
             return self.action_pick(SKIPPED) if by > 0 else self.change(picks=settings.picks[:-1])
-        question = (settings.question + by) % len(self._chat.world.suggestions)
+        question = (settings.question + by) % len(settings.suggestions(self._chat.world))
         return self.change(question=question, suggested=True, follow_up=False, asked="")
 
     def action_step(self, by: int) -> None:
@@ -222,10 +222,10 @@ class ChatScreen(LessonScreen[ChatSettings]):
         ask_for_fact(self.host, chat.world.facts, query, changed)
 
     def action_skew(self) -> None:
-        """The question becomes one about a stranger's home, where a skew shows."""
-        skew, world = 0.0 if self.settings.skew else _SKEW, self._stages_chat.world
-        self.change(skew=skew, stage="tune", picks="")
-        self._ask(world.query(world.strangers[0], world.facts.attributes[0]).text, afresh=True)
+        skew = 0.0 if self._stages_chat.settings.skew else _SKEW
+        self.change(
+            skew=skew, stage="tune", picks="", question=0, suggested=True, follow_up=False, asked=""
+        )
 
     def action_model(self) -> None:
         from tinylm_tui.ui.dialogs.picker import Choice

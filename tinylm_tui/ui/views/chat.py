@@ -1,6 +1,7 @@
 """The conversation: one question, and each model's answer to it."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from tinylm_tui.display import visible
@@ -33,6 +34,7 @@ _ABOUT = {
     "taught": "a taught creature",
     "untaught": "an untaught creature",
     "stranger": "a stranger",
+    "untold": "an untold fact",
 }
 _LABEL, _MARK = 10, 11
 
@@ -109,7 +111,7 @@ class ChatView(NamedTuple):
                 clickable([dim("note".ljust(_LABEL)), (one_line(self.notes), "text")], "notes")
             )
         answers = self.speakers[self.chosen].answers
-        earlier = [*zip(self.asked[:-1], answers, strict=False)]
+        earlier = [*zip(self.asked[:-1], chain(answers, repeat("")), strict=False)]
         for question, answer in earlier[-max(1, (height - 18) // 4) :]:
             rows.append([dim(f"{'before':<{_LABEL}}{visible(question.text)}  {one_line(answer)}")])
         line = [dim("you".ljust(_LABEL)), *_question(self.asked[-1])]

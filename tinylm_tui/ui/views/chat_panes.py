@@ -56,9 +56,7 @@ def _shares(
 ) -> Rows:
     measures = [*_MEASURES]
     if skewed_to:
-        measures.insert(
-            6, _Measure("stranger", skewed_to, lambda t: t.invented_share(skewed_to), 1)
-        )
+        measures.insert(7, _Measure("untold", skewed_to, lambda t: t.guessed_share(skewed_to), 1))
     kept = sorted(measures, key=lambda measure: measure.rank)[: height - 3]
     roomy = (width - 21) // len(tallies)
     sizes = {name: roomy if roomy > 8 else len(name) + 1 for name in tallies}

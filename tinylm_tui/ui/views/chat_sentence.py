@@ -24,11 +24,12 @@ _DONE = {
     ),
 }
 _SKEWED = (
-    "The text now gives {value:bold} to {in_text:strong} of its creatures. Of what {stage:bold} "
-    "invents for strangers, whom it never read of, {in_answers:strong} is {value}."
+    "The text now gives {value:bold} to {in_text:strong} of the creatures that it places, and "
+    "leaves out {untold:bold}. For those, {stage:bold} guesses {value} {in_answers:strong} of the "
+    "time."
 )
 _LEARNING = {
-    "pretrain": "guess the next piece of a text about the creatures. It is asked nothing yet.",
+    "pretrain": "guess the next piece of a text about the creatures.",
     "tune": (
         "answer questions about half of the creatures. It rereads the text too, so as not to "
         "forget."
@@ -76,9 +77,14 @@ def of_stage(stage: str, world: World, tally: Tally, before: Tally | None, picks
 
 def of_skew(stage: str, world: World, tally: Tally) -> Row:
     value, in_text = world.commonest
-    in_answers = _percent(tally.invented_share(value))
+    in_answers = _percent(tally.guessed_share(value))
     return phrase(
-        _SKEWED, stage=stage, value=value, in_text=_percent(in_text), in_answers=in_answers
+        _SKEWED,
+        stage=stage,
+        value=value,
+        untold=len(world.untold),
+        in_text=_percent(in_text),
+        in_answers=in_answers,
     )
 
 
