@@ -42,7 +42,7 @@ bench: .venv-bench/.done
 	.venv-bench/bin/python -m tests.bench $(ARGS)
 
 assets: .venv/.dev
-	$(BIN)/python -m assets.make
+	$(BIN)/python -m assets.make $(ARGS)
 
 .venv/.run: pyproject.toml
 	$(call environment,.venv)

@@ -1,6 +1,7 @@
 """Remake every picture here by running the real app on a pseudo-terminal: `make assets`."""
 
 import os
+import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -24,6 +25,12 @@ STILLS = {
     "scores": ([], "7", "The best is"),
     "write": ([], "8", "lands on"),
     "layers": (["--pretrained", SMOL, "--screen", "tokens"], "9", "Paris"),
+    "chat": ([], "0" + RIGHT, "450 questions"),
+    "chat-real": (
+        ["--pretrained", f"{SMOL}-Instruct", "--screen", "tokens"],
+        "0" + RIGHT * 3 + "mbase b\r",
+        "this conversation alone",
+    ),
     "tour": (["--tour"], F3 + "]]]]", "Counting pairs"),
 }
 
@@ -32,7 +39,7 @@ def still(name, options, keys, ready):
     with Terminal(*options, size=SIZE) as terminal:
         terminal.wait_for("Pieces")
         terminal.send(keys)
-        terminal.wait_for(ready)
+        terminal.wait_for(ready, 60)
         terminal.settle(1)
         photograph(terminal).quantize(dither=Image.Dither.NONE).save(FOLDER / f"{name}.png")
 
@@ -59,6 +66,8 @@ def map_forming():
 
 
 if __name__ == "__main__":
-    for picture in (*(partial(still, name, *how) for name, how in STILLS.items()), map_forming):
+    pictures = {name: partial(still, name, *how) for name, how in STILLS.items()}
+    pictures["map"] = map_forming
+    for picture in map(pictures.__getitem__, sys.argv[1:] or pictures):
         with tempfile.TemporaryDirectory() as os.environ["XDG_DATA_HOME"]:  # no earlier work
             picture()

@@ -16,7 +16,6 @@ from tinylm_tui.workspace import Workspace
 from tinylm_tui.writers import Writer
 
 _LONGEST_ANSWER = 80  # tokens, from a model that is not the world's
-_SLOW_STEP = 2
 
 
 class Script(NamedTuple):
@@ -82,9 +81,7 @@ def _go_on(writer: Writer, script: Script, earlier: Conversation | None) -> Conv
         if old and (old.writing.has_stopped or len(old.texts) >= script.longest):
             turns.append(old)
         else:
-            rolled = (
-                (len(old.texts) if old else 0) + _SLOW_STEP if writer.is_slow else script.longest
-            )
+            rolled = (len(old.texts) if old else 0) + writer.tokens_at_once
             wanted = wanted._replace(rolled=min(rolled, script.longest))
             turns.append(Turn(writer.ask(write, wanted, old and old.writing), forgotten))
             if writer.is_slow:

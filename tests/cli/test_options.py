@@ -20,6 +20,12 @@ REFUSED = """
     --text: train --text story --model transformer
     --names: train --names list --model gpt
     --names: --names list export run folder
+    --facts: --facts table sample
+    --model: train --fine-tune run --text book --model gpt
+    --preset: train --fine-tune run --text book --preset long
+    --embedding: train --fine-tune run --text book --embedding 8
+    --hidden: train --fine-tune run --text book --hidden 8
+    --heads: train --fine-tune run --text book --heads 2
     --last: sample --last
     --last: next --checkpoint run --best --last
     --length: sample --length 5 --tokens 5

@@ -215,7 +215,7 @@ async def test_scores_agree_with_the_command_line_and_the_game_can_be_won(cli):
 async def test_every_screen_has_help_and_source_and_never_quits_by_accident(screen):
     async with visit(screen=screen) as app:
         assert "? help" in app.look()
-        assert "Cross-entropy" in await app.press("f1", "shift+tab", "pagedown", "home")
+        assert "Base model" in await app.press("f1", "shift+tab", "pagedown", "home")
         assert "tinylm_tui/core/" in await app.press("escape", "f2")
         for _ in range(5):
             assert "def " in await app.press("tab")

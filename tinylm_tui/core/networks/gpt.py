@@ -109,7 +109,8 @@ class GPT(Transformer):
         """The same shape, with a few readings at a lower rate, so that it keeps what it knows."""
         steps = min(_DEFAULT.steps, max(100, _TUNING_READINGS * training.tokens // _DEFAULT.batch))
         recipe = replace(_DEFAULT, steps=round(steps, -1), rate=0.005, batch_warm_up=0, dropout=0.1)
-        return replace(recipe, **vars(before.architecture))
+        # Adam trains the embeddings, and those of tokens that it has never met must move far.
+        return replace(recipe, adam_share=1.0, **vars(before.architecture))
 
     def windows(self, sequences: Sequences) -> Windows:
         """One after another, each read with nothing before it."""

@@ -30,10 +30,7 @@ _SKEWED = (
 )
 _LEARNING = {
     "pretrain": "guess the next piece of a text about the creatures.",
-    "tune": (
-        "answer questions about half of the creatures. It rereads the text too, so as not to "
-        "forget."
-    ),
+    "tune": "answer questions about half of the creatures, while it rereads the text.",
     "decline": 'answer as before, but to say "I do not know" about half of the strangers.',
     "prefer": "make each answer that you liked likelier, and the other less so.",
 }
