@@ -105,7 +105,7 @@ async def _full_room(server, tour):
         await presenter.answer("\r", _caption(0))
         report("60 guests joined at once, within", await join(server, guests, "nickname"), "s")
         await asyncio.gather(*(g.answer(f"g{n}\r", "following") for n, g in enumerate(guests)))
-        await _all_press(guests, "%4", _ON_TRAIN)
+        await _all_press(guests, "~4", _ON_TRAIN)
         await _all_press(guests[:TRAINING], " ", "After")
 
         _report_times("key answered, 95%", await _press_keys(guests), 150)

@@ -58,7 +58,7 @@ def test_output_keeps_letters_that_the_code_page_lacks(windows):
     assert set(windows("sample --names list --no-add-one").stdout.split()) == {"ζωή", "νίκη"}
 
 
-@pytest.mark.parametrize("line", ["", "--tour", "serve"])
+@pytest.mark.parametrize("line", ["", "--tour", "serve", "present"])
 def test_the_app_and_serve_give_one_line(windows, line):
     done = windows(line)
     assert (done.returncode, done.stderr.count("\n"), "WSL" in done.stderr) == (1, 1, True)

@@ -77,7 +77,7 @@ def test_a_guest_sees_what_the_presenter_sees_on_every_screen(tmp_path):
         press(presenter, "2", "In 2 items")
         wait_until_alike(ada, presenter)
         ada.resize(120, 36)
-        assert "In 2 items" in ada.wait_for(" tinylm ")
+        assert "In 2 items" in ada.wait_for("F2 code")
         assert "seed 1" in press(ada, "2", "In 32,178 names")
 
 
@@ -148,7 +148,10 @@ def test_the_room_predicts_and_sees_the_tally_and_then_the_truth(tmp_path):
         assert b"zzyzx" not in presenter.received + ada.received
         press(presenter, "!", "zzyzx")
 
+        press(bo, "1", "on your own")
         press(presenter, "]", "How many symbols?")
+        bo.wait_for("a question is open")
+        bo.send(F4)
         for guest, answer in ((ada, "26"), (bo, "27")):
             guest.wait_for("How many symbols?")
             press(guest, f"!{answer}\r", f"You say {answer}")
@@ -172,7 +175,7 @@ def test_the_room_predicts_and_sees_the_tally_and_then_the_truth(tmp_path):
 def test_both_contests_reach_the_leaderboards(tmp_path, cli):
     with room(tmp_path, "Ada", "Bo") as (_, presenter, ada, bo):
         press(presenter, f"{F9} ", "Which model")
-        press(presenter, "\r1\r", "the same 1 hidden name")
+        press(presenter, "\r1\r", "the same hidden name")
         items = set()
         for guest in (ada, bo):
             guest.wait_for("1 of 1")
@@ -182,7 +185,12 @@ def test_both_contests_reach_the_leaderboards(tmp_path, cli):
         board = presenter.wait_for(lambda text: "2  Ada" in text and "2  Bo" in text)
         assert "1  ready-made" in board
 
-        press(presenter, "e\t 1", "how many steps")
+        close(presenter, "vs model")
+        press(presenter, "2", "After q")
+        for guest in (ada, bo):
+            guest.wait_for("After q")
+            press(guest, F9, "you")
+        press(presenter, f"{F9}e\t 1", "how many steps")
         press(presenter, "40\r", "how many parameters")
         press(presenter, "2000\r", "No run is within the budget")
         for guest, keys in ((ada, "f"), (bo, "s")):

@@ -16,7 +16,7 @@ from tinylm_tui.processes import ONE_BLAS_THREAD, SEVERAL_BLAS_THREADS
 def _check_surroundings(arguments: Namespace, closed: set[str]) -> None:
     if sys.platform == "win32" and arguments.command in APP_COMMANDS:
         raise UserError(
-            "The app and serve need a Unix terminal, so on Windows run them in WSL. "
+            "The app, serve and present need a Unix terminal, so on Windows run them in WSL. "
             "Subcommands such as tinylm-tui sample work here."
         )
     if "stdin" in closed and "-" in (arguments.names, arguments.text, arguments.facts):

@@ -48,7 +48,7 @@ class AppProcess:
         self._loop = asyncio.get_running_loop()
         self.line: asyncio.Future[Line] = self._loop.create_future()
         self._stopping, self._reading = asyncio.Event(), False
-        self._numbers = count()
+        self._numbers, self._unsent = count(), list[object]()
         self._replies: dict[int, asyncio.Future[object]] = {}
 
     async def run(self, orders: socket.socket, details: object) -> str:
@@ -68,6 +68,8 @@ class AppProcess:
             except OSError as error:  # the host is out of descriptors or memory
                 return f"It could not be started: {error}."
             self.line.set_result(Line(*streams["room"]))
+            while self._unsent:
+                self.send(self._unsent.pop(0))
             self.resume_output()
             return await self._watch(streams["errors"][0], streams["report"][0])
 
@@ -110,7 +112,7 @@ class AppProcess:
 
     def send(self, message: object) -> None:
         if not self.line.done():
-            self.line.add_done_callback(lambda _: self.send(message))
+            self._unsent.append(message)
         elif not self.line.cancelled():
             self.line.result().send(message)
 

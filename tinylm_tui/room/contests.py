@@ -120,6 +120,8 @@ class GameContest:
             f"Everyone guesses the same {plural(count, f'hidden {noun}')}. The most {noun}s "
             "finished comes first, and then the fewest guesses."
         )
+        if count == 1:
+            about = f"Everyone guesses the same hidden {noun}, and the fewest guesses wins."
         return Leaderboard(GAME, about, (f"{noun}s", "guesses", "vs model"), rows, self.open)
 
     def results(self) -> list[dict[str, Any]]:

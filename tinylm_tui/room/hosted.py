@@ -6,7 +6,7 @@ import asyncio
 import os
 import pickle
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 
 from tinylm_tui.channel.views import Invitation
@@ -33,17 +33,19 @@ def _announce(room: Room, invitation: Invitation) -> None:
         loop.remove_reader(0)
         room.in_background(close_unless_taken_over())
 
+    if not (path := socket_of(invitation.port, os.getpid())).exists():
+        raise UserError(f"The presenter's socket could not be made. See {log_path()}.")
     loop, room.ends_with_presenter = asyncio.get_running_loop(), True
     loop.add_reader(0, starter_gone)
     room.log(f"The room is open, on port {invitation.port}.")
-    _reply(socket_of(invitation.port, os.getpid()))
+    _reply(path)
 
 
 def main() -> None:
     """It is asked once, and replies with the path of its socket, or with a `UserError`."""
     start, rules = pickle.load(sys.stdin.buffer)
     try:
-        with open(log_path(), "ab", opener=partial(os.open, mode=0o600)) as file:
+        with suppress(OSError), open(log_path(), "ab", opener=partial(os.open, mode=0o600)) as file:
             os.dup2(file.fileno(), 2)
         with closing(Log(2)) as log:
             asyncio.run(serve(start, rules, log, _announce))

@@ -107,10 +107,12 @@ async def _hold(
                     invitation = await listeners.enter_async_context(by_web)
 
             presenters = Presenters(room, invitation)
-            private = listeners.enter_context(sockets.listening(invitation.port))
-            listeners.callback(
-                (await asyncio.start_unix_server(presenters.receive, sock=private)).close
-            )
+            try:
+                private = listeners.enter_context(sockets.listening(invitation.port))
+                for_presenter = await asyncio.start_unix_server(presenters.receive, sock=private)
+                listeners.callback(for_presenter.close)
+            except UserError as error:  # as on a drive with no sockets, where guests can still come
+                log(f"Nobody can present to this room. {error}")
             announce(room, invitation)
             await room.closing.wait()
             presenters.dismiss("The room has closed.")

@@ -84,10 +84,12 @@ class Visit:
 
     async def write(self, keys: bytes) -> None:
         """Waits while the app is not reading."""
+        pause = 0.001
         while keys and self.terminal and not self.ending and self.seat.app:
             self.seat.note_activity()
             if keys := self.seat.app.type(keys):
-                await asyncio.sleep(0.002)
+                await asyncio.sleep(pause)
+                pause = min(0.1, pause * 1.2)
 
     def resize(self, columns: int, lines: int) -> None:
         if self.terminal and not self.ending and self.seat.app:

@@ -43,6 +43,12 @@ class FollowingApp(RoomApp):
         """Whether they have begun something that a presenter's arrival should not hide."""
         return bool(self.own.workspace.trainer.running or self.lesson.box or self.in_dialog)
 
+    @property
+    def overlay_can_close(self) -> bool:
+        """The presenter moves on from a leaderboard, but does not cut a game short."""
+        turn = self.seat.game
+        return self.overlay is not None and not (turn and turn.open and not turn.finished)
+
     def offered(self, showing: Showing | None) -> None:
         """What the presenter shows, or None when there is no presenter."""
         if showing and not self._latest and not self.mirror and self.is_busy_with_own:
@@ -51,7 +57,7 @@ class FollowingApp(RoomApp):
             if self.following:
                 self.leave_mirror()
             self.following = self.mirror is None
-            self.tell("The presenter has left. The room is still open.")
+            self.announce("The presenter has left. The room is still open.")
         self._latest = showing
 
     def catch_up(self) -> None:
@@ -63,6 +69,8 @@ class FollowingApp(RoomApp):
         super().catch_up()
 
     def _follow(self, showing: Showing) -> None:
+        if self._shown and self._shown.place != showing.place and self.overlay_can_close:
+            self.close_dialogs()
         self._shown = showing
         if self.mirror is None:
             self.mirror = Mirror(self.own.workspace, showing)
@@ -73,7 +81,7 @@ class FollowingApp(RoomApp):
 
     def leave_tour(self) -> None:
         if self.mirror:
-            self.following = self._latest is None
+            self.following = not (self._latest or self.seat.presenting)
         super().leave_tour()
 
     def rejoin(self) -> None:

@@ -34,6 +34,10 @@ from tinylm_tui.workspace import Workspace
 _WORK_SECONDS = 1.0
 
 
+def _awaits_answer(seat: SeatView) -> bool:
+    return seat.poll is not None and seat.poll.open and seat.poll.yours is None
+
+
 class GuestApp(FollowingApp):
     BINDINGS: ClassVar = [
         *(
@@ -63,7 +67,8 @@ class GuestApp(FollowingApp):
         super().__init__(start, abilities, ready, room)
         self.seat, self._offered_name = seat, name
         self._contests, self._entries = Contests(), work.Entries(self._trainer, self._enter)
-        self._attached, self._was_asked_name = True, False
+        self._attached = True
+        self._naming: Prompt | None = None
         self._whereabouts, self._work = Whereabouts(), Work()
         self._work_timer: asyncio.TimerHandle | None = None
 
@@ -81,7 +86,10 @@ class GuestApp(FollowingApp):
         else:
             facts.append("trying it" if self.following else "on your own")
             keys.insert(0, ("F4", "rejoin", "follow"))
-        return [room_bar(seat.nickname, facts, "hand up" if seat.hand_up else "", keys, width)]
+        alert = "hand up" if seat.hand_up else ""
+        if not self.following and _awaits_answer(seat):
+            facts, alert = facts[:1], "a question is open"
+        return [room_bar(seat.nickname, facts, alert, keys, width)]
 
     def heard(self, message: object) -> bool | None:
         match message:
@@ -107,14 +115,15 @@ class GuestApp(FollowingApp):
 
     def _seat_is(self, seat: SeatView) -> bool:
         def drawn(view: SeatView) -> object:
-            poll = view.poll if self.mirror else None
-            return view._replace(caption=None, poll=poll, game=None, boards=()), bool(view.boards)
+            poll = view.poll if self.mirror else _awaits_answer(view)
+            own = view.nickname, view.hand_up, view.presenting
+            return own, poll, bool(view.boards)
 
         before, self.seat = self.seat, seat
         if not seat.presenting:
             self.offered(None)
-        elif not (seat.named or self._was_asked_name):
-            self._was_asked_name, self._asked_at = True, 0.0  # which waits for a pause in typing
+        elif not (seat.named or self._naming):
+            self._asked_at = 0.0  # which waits for a pause in typing
             self._ask_nickname()
         if changed := drawn(before) != drawn(seat):
             self.redraw_backdrop()
@@ -122,11 +131,11 @@ class GuestApp(FollowingApp):
 
     def _called_back(self) -> None:
         was_away = not self.following
-        if self.seat.named or self.overlay:
+        if self.screen is not self._naming:
             self.close_dialogs()
         self.rejoin()
         if was_away:
-            self.tell("The presenter has called everyone back. F4 returns to your own work.")
+            self.announce("The presenter has called everyone back. F4 returns to your own work.")
 
     def _contests_are(self, contests: Contests) -> None:
         before, self._contests = self._contests, contests
@@ -134,7 +143,7 @@ class GuestApp(FollowingApp):
             self._trainer.set_budget(budget)
             if budget:
                 steps, size = plural(budget.steps, "step"), plural(budget.parameters, "parameter")
-                self.tell(f"A contest: the best loss within {steps} and {size}. F9 says more.")
+                self.announce(f"A contest: the best loss within {steps} and {size}. F9 says more.")
         if contests.game == before.game:
             return
         if contests.game and self.following and (self.overlay or not self.in_dialog):
@@ -142,7 +151,7 @@ class GuestApp(FollowingApp):
         elif isinstance(self.overlay, RoomGame):
             self.show_leaderboard(GAME)
         elif contests.game:
-            self.tell("The room is playing Beat the model. F9 joins in.")
+            self.announce("The room is playing Beat the model. F9 joins in.")
 
     def _terminal_is(self, environment: Mapping[str, str] | None) -> None:
         self._attached = environment is not None
@@ -212,7 +221,8 @@ class GuestApp(FollowingApp):
 
         about = "The presenter sees it, and so may the room, on a leaderboard."
         offered = self.seat.nickname if self.seat.named else self._offered_name
-        self.open(Prompt(self, "Your nickname", about, offered, given))
+        self._naming = Prompt(self, "Your nickname", about, offered, given)
+        self.open(self._naming)
 
     def _ask_card(self) -> None:
         self._send_work()

@@ -72,6 +72,8 @@ class Mirror:
             data.jobs.finished = self._own.jobs.finished
             data.text = TextModels(showing.text, data.jobs)
         self._data.seed = showing.seed
+        if showing.caption:  # some screens open differently in a tour
+            self._data = self._data.for_practice()
 
     def _use_runs(self, showing: Showing) -> None:
         self._use_data(showing)

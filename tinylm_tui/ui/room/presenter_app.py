@@ -163,7 +163,7 @@ class PresenterApp(RoomApp):
     def action_follow(self) -> None:
         self._insist_on_room()
         self.send(messages.CallBack())
-        self.tell("Everyone has been called back. Their own work is as they left it.")
+        self.announce("Everyone has been called back. Their own work is as they left it.")
 
     def action_lock(self) -> None:
         self._insist_on_room()

@@ -27,6 +27,8 @@ from tinylm_tui.ui.widgets import chrome
 from tinylm_tui.ui.widgets.cells import Rows
 from tinylm_tui.workspace import Workspace
 
+_NOTICE_SECONDS = 8
+
 
 def poll_key(tour: Tour, step: int, workspace: Workspace) -> str:
     """The same question on other data, or with another seed, has another truth."""
@@ -60,12 +62,23 @@ class RoomApp(TinyLM):
                 self._line.send(self._unsent.pop(0))
             async for message in self._line.messages():
                 if isinstance(message, Notice):
-                    self.tell(message.text)
+                    self.announce(message.text)
                 if self.heard(message) is not False:
                     self.keys.put(lambda: None)  # the screens catch up, as after a key
             self.lost_room()
         except Exception as error:  # this runs outside Textual's own tasks
             self._handle_exception(error)
+
+    def announce(self, message: str) -> None:
+        """A notice that goes by itself, since someone who is only watching presses no key."""
+
+        def expire() -> None:
+            if self._message is message:
+                self.tell("")
+                self.redraw()
+
+        self.tell(message)
+        self.set_timer(_NOTICE_SECONDS, expire)
 
     def heard(self, message: object) -> bool | None:
         """Note what the room has said. Returns False if nothing on screen depends on it."""

@@ -77,8 +77,8 @@ def join_screen(
         shown = wrap([(what, ink)], left - 6)
         lines += [[dim(how)], *([(" ", ink), *line, (" ", ink)] for line in shown), []]
     for note in invitation.notes:
-        lines += wrap([(note, "warn")], left - 4)
-    lines += wrap([dim(f"Host key {invitation.fingerprint}")], left - 4)
+        lines += wrap([dim(note)], left - 4)
+    lines += wrap([dim(f"Host key {invitation.fingerprint.replace(':', ': ')}")], left - 4)
     lines = lines[: height - 5]
     below = height - len(lines) - 2
     arrived: Rows = [[dim("The nicknames are hidden." if names is None else "Nobody yet.")]]
@@ -86,7 +86,7 @@ def join_screen(
         arrived = _arrivals(names, left - 4, below - 2)
     picture = [
         *panel("Join the room", lines, left, len(lines) + 2, active=True),
-        *panel("Here", arrived, left, below),
+        *panel("Here", arrived, left, below, note=plural(len(names), "guest") if names else ""),
     ]
     if not code:
         return picture
