@@ -13,16 +13,19 @@ import termios
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 
 from tinylm_tui.channel.views import SeatView
+from tinylm_tui.chat_jobs import Chat
 from tinylm_tui.confinement import confine
-from tinylm_tui.core.errors import UserError
 from tinylm_tui.core.memory import return_freed_memory, share_one_heap
-from tinylm_tui.jobs import PendingError
+from tinylm_tui.lessons.scores import READY_MADE
 from tinylm_tui.limits import Limits
 from tinylm_tui.pipes import SocketExchange, answer_requests, yield_processor
 from tinylm_tui.room.forks import Order, order
+from tinylm_tui.settings.chat import ChatSettings
+from tinylm_tui.stages import tally_of
 from tinylm_tui.standings import standings
 from tinylm_tui.trainer.process import TrainerProcess
 from tinylm_tui.trainer.worker import Worker
@@ -33,8 +36,18 @@ from tinylm_tui.ui.start import Start
 from tinylm_tui.ui.terminal.abilities import Abilities
 from tinylm_tui.ui.warm_up import warm_up
 from tinylm_tui.workspace import Workspace
+from tinylm_tui.writers import writer
 
 _PRELOADED = "ui.screens", "ui.dialogs", "ui.flows", "ui.views", "tour"
+
+
+def _slow_work(workspace: Workspace) -> None:
+    """What Scores, Chat and Write open with."""
+    standings(workspace, "list")
+    chat = Chat(workspace, ChatSettings())
+    for stage in chat.stages:
+        tally_of(workspace, chat.world, stage, wait=True)
+    writer(workspace, READY_MADE).opening(1)
 
 
 class Preloaded:
@@ -57,8 +70,7 @@ class Preloaded:
         # On macOS, a process that has used Accelerate must not fork.
         if sys.platform == "linux" and tokens <= limits.tokens_ahead:
             workspace.limits = limits
-            with suppress(PendingError, UserError):
-                work(workspace)
+            work(workspace)
             while others := set(threading.enumerate()) - {threading.current_thread()}:
                 others.pop().join()
             workspace.limits = self._start.limits
@@ -67,8 +79,10 @@ class Preloaded:
         return_freed_memory()
 
     def while_quiet(self) -> None:
-        """The scoreboard takes a second, which every guest would otherwise spend at once."""
-        self._work_ahead(lambda workspace: standings(workspace, "list"))
+        """Each of these takes about a second, which every follower would spend at once."""
+        self._work_ahead(
+            lambda workspace: workspace.jobs.start("while quiet", partial(_slow_work, workspace))
+        )
 
     def _fork_trainer(self, niceness: int) -> TrainerProcess:
         ours, theirs = socket.socketpair()

@@ -75,7 +75,6 @@ class TinyLM(TouringApp):
         workspace.jobs.finished = workspace.pretrained.jobs.finished = self._job_finished
         if start.pretrained:
             workspace.pretrained.open(start.pretrained, start.shared_model)
-        workspace.facts = start.facts
         workspace.closed = self._run_closed
         self.own = Session(workspace, start.screen)
         self._start, self.tours = start, {}

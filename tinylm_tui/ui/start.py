@@ -34,4 +34,6 @@ class Start(NamedTuple):
     """The socket of the room that holds it, if one does."""
 
     def workspace(self) -> Workspace:
-        return Workspace(self.names, self.text, self.seed, self.tokenizer, self.limits)
+        workspace = Workspace(self.names, self.text, self.seed, self.tokenizer, self.limits)
+        workspace.facts = self.facts
+        return workspace

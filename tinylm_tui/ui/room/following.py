@@ -23,6 +23,7 @@ class FollowingApp(RoomApp):
     following = True
     _latest: Showing | None = None
     _shown: Showing | None = None
+    _under_dialog: tuple[object] | None = None
     _typed_in: Mirror | None = None
     """A screen of the presenter's that they had typed in, until they go back to it."""
 
@@ -60,8 +61,14 @@ class FollowingApp(RoomApp):
             self.announce("The presenter has left. The room is still open.")
         self._latest = showing
 
+    def _has_typed(self, mirror: Mirror) -> bool:
+        """In the screen's own box, or in a dialog that has then changed the screen."""
+        before, settings = self._under_dialog, mirror.session.settings.get(self.session.screen)
+        self._under_dialog = (settings,) if self.in_dialog else None
+        return bool(self.lesson.box or (before and before != (settings,) and mirror.is_changed))
+
     def catch_up(self) -> None:
-        if self.mirror and self._showing is self.session and self.lesson.box:
+        if self.mirror and self._showing is self.session and self._has_typed(self.mirror):
             self.following = False
         if self.following and self._latest and self._latest is not self._shown:
             self._follow(self._latest)

@@ -41,6 +41,7 @@ class _NoTrainer(Trainer):
 def _on_data_of(workspace: Workspace, other: Workspace) -> Workspace:
     workspace.names, workspace.text, workspace.seed = other.names, other.text, other.seed
     workspace.jobs, workspace.pretrained = other.jobs, other.pretrained
+    workspace.facts = other.facts
     return workspace
 
 

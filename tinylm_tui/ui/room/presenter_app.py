@@ -11,6 +11,7 @@ from textual.binding import Binding
 
 from tinylm_tui.channel import messages
 from tinylm_tui.channel.messages import Asking, Stage
+from tinylm_tui.channel.showing import Showing, mapped
 from tinylm_tui.channel.views import GAME, Invitation, PollView, RoomView, Words
 from tinylm_tui.core.errors import UserError
 from tinylm_tui.display import plural
@@ -128,6 +129,20 @@ class PresenterApp(RoomApp):
         if self._is_connected:
             self._publish()
 
+    def _shows_own_model(self, showing: Showing) -> bool:
+        """One that is not a run, and not the room's, so that followers would show another."""
+        workspace, named = self.session.workspace, list[object]()
+        pretrained = set(workspace.pretrained.processes) - {self._start.pretrained}
+
+        def note(value: object) -> object:
+            named.append(value)
+            return value
+
+        mapped(showing.settings, note)
+        if showing.screen in ("write", "layers") and not getattr(showing.settings, "model", None):
+            named += [*workspace.pretrained.processes][-1:]
+        return any(name in named for name in (*pretrained, *workspace.opened))
+
     def _publish(self) -> None:
         if self._publisher.is_new and self.in_dialog:
             self.lesson.redraw()  # for its sentence
@@ -138,6 +153,9 @@ class PresenterApp(RoomApp):
             words = Words(caption.title, "".join(text for text, _ in caption.parts))
         followers = sum(g.present and g.following and bool(g.screen) for g in self.room.guests)
         showing = showing._replace(poll_key=asking.key if asking else "")
+        if self._shows_own_model(showing):
+            trouble = "Only the presenter has this model. Watch it on the projector."
+            showing = showing._replace(trouble=trouble)
         self._publisher.offer(Offer(showing, words, asking), followers)
 
     def _insist_on_room(self) -> None:
