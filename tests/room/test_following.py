@@ -23,6 +23,8 @@ from tinylm_tui.channel.views import (
     SeatView,
     Words,
 )
+from tinylm_tui.lessons.scoreboard import Standing
+from tinylm_tui.lessons.scores import COUNTING_MODELS, Score
 from tinylm_tui.limits import GUEST_LIMITS
 from tinylm_tui.screen_names import SCREENS
 from tinylm_tui.session import Session
@@ -116,6 +118,24 @@ async def test_the_presenters_runs_never_push_a_guests_own_out():
         assert "step 3/" in await guest.press("s", "s", trained=True)
         assert [run.step for run in guest.workspace.runs()] == [2, 3]
         assert not {run.id for run in guest.workspace.runs()} & {run.id for run in theirs.runs}
+
+
+async def test_a_follower_shows_the_presenters_scores_and_measures_none():
+    theirs = showing("scores")._replace(names=load_list("xy\nyx"))
+    rows = {name: Standing(name, name, 1, Score(1, 9.876, None), None) for name in COUNTING_MODELS}
+    async with following() as guest:
+        assert "9.876" in await guest.shown(theirs._replace(standings=("list", rows)))
+        assert guest.app.session.workspace.jobs.previous(("score", "list", "uniform")) is None
+
+
+async def test_notes_typed_on_the_presenters_screen_outlast_a_call_back():
+    async with following() as guest:
+        await guest.shown(showing("chat"))
+        assert "on your own" in await guest.press("o", *"mine", "ctrl+d")
+        await guest.press("f4")
+        assert "After q" in await guest.shown(showing("counts"))
+        await guest.press("f4")
+        assert guest.app.lesson.settings.notes == "mine"
 
 
 async def test_what_is_large_is_sent_once_and_the_rooms_own_data_never():

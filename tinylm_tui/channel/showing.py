@@ -11,6 +11,7 @@ import numpy as np
 from tinylm_tui.core.networks import NETWORKS
 from tinylm_tui.core.snapshot import TrainingState
 from tinylm_tui.files.reading import LoadedNames, LoadedText
+from tinylm_tui.lessons.scoreboard import Standing
 from tinylm_tui.limits import GUEST_LIMITS
 from tinylm_tui.session import Session
 from tinylm_tui.tour.caption import Caption
@@ -39,6 +40,8 @@ class Showing(NamedTuple):
     trouble: str = ""
     """Why it cannot be shown elsewhere, if it cannot."""
     poll_key: str = ""
+    standings: tuple[str, dict[str, Standing]] | None = None
+    """On Scores, the kind of data and its rows, which every follower would otherwise measure."""
 
     @classmethod
     def of(cls, session: Session, caption: Caption | None, preparing: bool) -> Showing:

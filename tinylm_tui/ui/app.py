@@ -32,6 +32,7 @@ from tinylm_tui.workspace import Workspace
 
 if TYPE_CHECKING:
     from tinylm_tui.autosave import Autosave
+    from tinylm_tui.lessons.scoreboard import Standing
 
 _LAST_WRITES = 30  # seconds
 
@@ -90,6 +91,9 @@ class TinyLM(TouringApp):
     @property
     def placard(self) -> str:
         return ""
+
+    def mirrored_standings(self, kind: str) -> dict[str, Standing] | None:
+        return None
 
     def drop_mirrored(self) -> bool:
         return False

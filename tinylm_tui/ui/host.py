@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from tinylm_tui.core.errors import UserError
     from tinylm_tui.files.reading import LoadedNames, LoadedText
     from tinylm_tui.files.source import Progress
+    from tinylm_tui.lessons.scoreboard import Standing
     from tinylm_tui.tour.player import Tour
     from tinylm_tui.ui.dialogs.dialog import Dialog
 
@@ -52,6 +53,9 @@ class Host(Protocol):
     @property
     def placard(self) -> str:
         """A sentence to show in place of the screen, if there is one."""
+
+    def mirrored_standings(self, kind: str) -> dict[str, Standing] | None:
+        """The scoreboard's rows, if they are someone else's and have come with their screen."""
 
     def drop_mirrored(self) -> bool:
         """After a fault in drawing: if the screen is someone else's, put a placard in its place."""

@@ -165,7 +165,7 @@ class GuestApp(FollowingApp):
 
     def _answer(self, what: str, run_id: str) -> object:
         if what == "stage":
-            showing = self.showing()._replace(caption=None, preparing=False)
+            showing = self.showing()._replace(caption=None, preparing=False, standings=None)
             return Stage(showing.screen, Words("", ""), None, *self._packer.pack(showing))
         if what == "work":
             self._send_work()

@@ -48,7 +48,9 @@ class Publisher:
             return 0 if offer.is_settled else self._arrived_at + _TO_SETTLE
         if offer.is_settled and (not sent.is_settled or offer.asking != sent.asking):
             return 0
-        is_key = offer.showing.settings != sent.showing.settings
+        is_key = offer.showing.settings != sent.showing.settings or not (
+            offer.showing.running or offer.showing.preparing
+        )
         each = _FOR_A_KEY if is_key else _FOR_TRAINING + _FOR_A_BYTE * self._sent_bytes
         return self._sent_at + _LEAST_PAUSE + each * followers
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import socket
 import traceback
+from contextlib import suppress
 from typing import Any
 
 from tinylm_tui.channel.line import Line
@@ -13,6 +14,8 @@ from tinylm_tui.channel.packing import Packer, Unpacker
 from tinylm_tui.channel.showing import Showing
 from tinylm_tui.core.errors import UserError
 from tinylm_tui.files.reading import LoadedNames, LoadedText
+from tinylm_tui.jobs import PendingError
+from tinylm_tui.lessons.scoreboard import Standing
 from tinylm_tui.screen_names import SCREENS
 from tinylm_tui.session import Session
 from tinylm_tui.tour.player import Tour
@@ -21,6 +24,7 @@ from tinylm_tui.ui.dialogs.dialog import Dialog, OverFadedScreen
 from tinylm_tui.ui.dials import next_option
 from tinylm_tui.ui.room.mirror import Mirror
 from tinylm_tui.ui.room.overlay import Overlay
+from tinylm_tui.ui.screens.scores import ScoresScreen
 from tinylm_tui.ui.start import Start
 from tinylm_tui.ui.terminal.abilities import Abilities
 from tinylm_tui.ui.widgets import chrome
@@ -111,11 +115,18 @@ class RoomApp(TinyLM):
         self.mirror.showing = self.mirror.showing._replace(trouble=trouble)
         return True
 
+    def mirrored_standings(self, kind: str) -> dict[str, Standing] | None:
+        given = self.mirror and self.mirror.showing.standings
+        return given[1] if given and given[0] == kind else None
+
     def showing(self) -> Showing:
-        tour = self.touring
-        return Showing.of(
-            self.session, tour.caption if tour else None, bool(tour and tour.preparing)
-        )
+        tour, lesson = self.touring, self.lesson
+        caption, preparing = (tour.caption, tour.preparing) if tour else (None, False)
+        showing = Showing.of(self.session, caption, preparing)
+        if isinstance(lesson, ScoresScreen) and not (lesson.settings.game or preparing):
+            with suppress(PendingError, UserError):
+                return showing._replace(standings=(lesson.kind, lesson.standings))
+        return showing
 
     @property
     def overlay(self) -> Overlay | None:

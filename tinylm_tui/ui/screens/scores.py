@@ -10,6 +10,7 @@ from tinylm_tui.core.baselines import KneserNey
 from tinylm_tui.core.errors import UserError
 from tinylm_tui.core.model import loss
 from tinylm_tui.lessons.game import Game, guessable, hidden_item
+from tinylm_tui.lessons.scoreboard import Standing
 from tinylm_tui.lessons.scores import score
 from tinylm_tui.settings.lists import ScoresSettings
 from tinylm_tui.standings import standings
@@ -65,6 +66,11 @@ class ScoresScreen(LessonScreen[ScoresSettings]):
         key = self.workspace.key_of(self.settings.model or "")
         return key if key in self._keys else self._keys[-1]
 
+    @property
+    def standings(self) -> dict[str, Standing]:
+        given = self.host.mirrored_standings(self.kind)
+        return given if given and [*given] == self._keys else standings(self.workspace, self.kind)
+
     def _game(self) -> Game:
         workspace, settings = self.workspace, self.settings
         names, entrant = workspace.list.names, workspace.networks().get(self.chosen)
@@ -86,7 +92,7 @@ class ScoresScreen(LessonScreen[ScoresSettings]):
                 self._game(), settings.results, models.names.tokenizer, rival, models.noun
             )
             return View(game.sentence(), game.hints(), game.draw)
-        rows, data = standings(self.workspace, self.kind), self.workspace.models_of(self.kind)
+        rows, data = self.standings, self.workspace.models_of(self.kind)
         view = ScoresView(rows, self.chosen, data.counted, data.noun, settings, self.plain)
         hints = [("↑↓", "choose"), ("v", "the list")]
         if self.kind == "list":
