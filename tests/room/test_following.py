@@ -177,9 +177,11 @@ def test_the_qr_code_is_the_links_and_is_dark_on_light(size):
         if size[1] == 48:
             modules.append([ink.endswith("black") for text, ink in row for _ in text[::2]])
         else:
-            ((text, ink),) = row
-            assert ink == "black on white"
-            modules += [[glyph in halves for glyph in text] for halves in ("▀█", "▄█")]
+            cells = [(glyph, *ink.split(" on ")) for text, ink in row for glyph in text]
+            modules.append(
+                [(ink if glyph == "▀" else back) == "black" for glyph, ink, back in cells]
+            )
+            modules.append([back == "black" for _, _, back in cells])
     wanted = [list(map(bool, row)) for row in segno.make_qr(link, error="L").matrix_iter(border=2)]
     assert modules[: len(wanted)] == wanted
 

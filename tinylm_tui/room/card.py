@@ -58,6 +58,7 @@ def _at_home(start: Start) -> list[str]:
         "$ pipx install .",
         f"$ {shlex.join(command)}",
         *(f"Ask your teacher for {label} too." for label in own),
+        *(["Ask your teacher for the facts of Chat, and add --facts."] if start.facts else []),
         "With the same seed and data, your runs can be trained again. Ctrl+T starts the tour.",
     ]
 

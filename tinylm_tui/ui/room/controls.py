@@ -37,6 +37,7 @@ class JoinScreen(Overlay):
         Binding("l", "app.lock"),
     ]
     opened_by: ClassVar = "join"
+    draws_notices: ClassVar = True  # since one in the usual place would cover the QR code
 
     def __init__(self, presenter: PresenterApp) -> None:
         super().__init__(presenter)
@@ -45,6 +46,8 @@ class JoinScreen(Overlay):
     def view(self) -> View:
         presenter, abilities = self._presenter, self.host.inks.abilities
         invitation, hidden = presenter.invitation, presenter.hides_nicknames
+        if notice := "".join(text for text, _ in presenter.notice):
+            invitation = invitation._replace(notes=(notice, *invitation.notes))
         names = [guest.nickname for guest in presenter.room.guests if guest.present]
         host = f"[{invitation.host}]" if ":" in invitation.host else invitation.host
         link = invitation.link or f"ssh://guest@{host}:{invitation.port}"

@@ -25,6 +25,8 @@ class Overlay(Dialog):
     ]
     opened_by: ClassVar = ""
     """The app's action, whose key also closes it."""
+    draws_notices: ClassVar = False
+    """Whether its own picture has a place for them."""
     hints = ()
 
     def __init__(self, host: Host) -> None:
@@ -51,7 +53,8 @@ class Overlay(Dialog):
         if rows is None:
             words = chrome.paragraph(view.sentence, width, 2) if view.sentence else []
             room = height - 2 - len(words)
-            picture = page.with_notice(host, block(view.draw(width, room), width, room), width)
+            picture = block(view.draw(width, room), width, room)
+            picture = picture if self.draws_notices else page.with_notice(host, picture, width)
             footer = page.footer(host, view.hints, [("Esc", "close")], width)
             rows = [*host.room_bar(width), *words, *picture, footer]
         self._picture.show(rows, host.inks)

@@ -64,6 +64,7 @@ class PresenterApp(RoomApp):
             return [room_bar("No room", ["you are on your own"], "", [], width)]
         here = [guest for guest in self.room.guests if guest.present]
         facts = [f"{sum(guest.following for guest in here):,} of {len(here):,} following"]
+        facts = facts if here else ["nobody here"]
         facts += ["locked"] if self.room.locked else []
         hands = sum(guest.hand_since is not None for guest in self.room.guests)
         keys: list[Key] = [("F4", "call back", "follow"), ("F8", "guests", "hands")]
@@ -86,8 +87,13 @@ class PresenterApp(RoomApp):
                 self.keys.put(partial(self._save_results, data))
             case messages.Dismissed(why):
                 self.tell(why)
+                self.keys.put(self._close_overlay)
                 self._is_connected, self.room = False, RoomView()
         return None
+
+    def _close_overlay(self) -> None:
+        if self.overlay:
+            self.close_dialogs()
 
     def lost_room(self) -> None:
         if self._is_connected:

@@ -5,7 +5,9 @@ from functools import lru_cache
 from tinylm_tui.ui.widgets.cells import Rows, merged
 
 _BORDER = 2
-_INK = "black on white"
+_LIGHT, _DARK = "black on white", "white on black"
+# By two modules, one above the other. Backgrounds fill a cell, where some fonts' blocks leave gaps.
+_IN_COLOUR = [(" ", _LIGHT), ("▀", _DARK), ("▀", _LIGHT), (" ", _DARK)]
 
 
 @lru_cache(maxsize=4)
@@ -16,13 +18,13 @@ def qr_code(text: str, width: int, height: int, *, ascii: bool, colour: bool) ->
     modules = [list(row) for row in segno.make_qr(text, error="L").matrix_iter(border=_BORDER)]
     size = len(modules)
     if 2 * size <= width and size <= height:
-        dark, light = ("text on black", _INK) if colour else ("text", "reverse text")
+        dark, light = (_DARK, _LIGHT) if colour else ("text", "reverse text")
         return [merged(("  ", dark if module else light) for module in row) for row in modules]
     if ascii or size > width or size > 2 * height:
         return []
     modules.append([0] * size)
-    glyphs = " ▄▀█" if colour else "█▀▄ "
+    cells = _IN_COLOUR if colour else [(glyph, "text") for glyph in "█▀▄ "]
     return [
-        [("".join(glyphs[2 * a + b] for a, b in zip(upper, lower, strict=True)), _INK)]
+        merged(cells[2 * above + below] for above, below in zip(upper, lower, strict=True))
         for upper, lower in zip(modules[::2], modules[1::2], strict=True)
     ]
