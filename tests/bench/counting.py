@@ -1,5 +1,7 @@
-import random
+import time
 import tracemalloc
+from functools import partial
+from itertools import count
 
 import markovify
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, trainers
@@ -12,17 +14,17 @@ from tinylm_tui.lessons import words
 from tinylm_tui.lessons.tokens import merges_of
 
 
-def our_merges(path):
-    return merges_of(load_text(path.read_bytes()).text)
+def our_merges(path, merges=200):
+    return merges_of(load_text(path.read_bytes()).text, merges)
 
 
-def their_merges(path):
+def their_merges(path, merges=200):
     tokenizer = Tokenizer(models.BPE())
     tokenizer.normalizer, tokenizer.pre_tokenizer = (
         normalizers.Lowercase(),
         pre_tokenizers.Whitespace(),
     )
-    size = len(set(path.read_text()[:100_000].lower())) + 200
+    size = len(set(path.read_text()[:100_000].lower())) + merges
     tokenizer.train([str(path)], trainers.BpeTrainer(vocab_size=size, show_progress=False))
 
 
@@ -43,33 +45,61 @@ def peak_megabytes(work):
     return peak / 1e6
 
 
-def our_words_a_second(text, model, count, length):
-    start, written = words.begin(text, model, ""), []
+def our_writer(path):
+    """Gives the words that it wrote. Its first use makes the dice, as `compile` does."""
+    text, model = our_model(path)
+    start, sampler, seeds = words.begin(text, model, ""), Sampler(model), count(1)
 
-    def write():
-        batches = Sampler(model).stream(start.ids, 1, count, length)
-        written[:] = [" ".join(start.spell(text, s)) for batch in batches for s in batch]
+    def write(samples, length):
+        batches = sampler.stream(start.ids, next(seeds), samples, length)
+        written = [" ".join(start.spell(text, s)) for batch in batches for s in batch]
+        return sum(line.count(" ") - 1 for line in written)
 
-    return 1 / seconds(write, 9) * sum(line.count(" ") - 1 for line in written)
+    return write
 
 
-def their_words_a_second(model, total):
+def their_writer(path, *, compiled):
     """With its check for copying switched off, which favours the peer."""
+    model = their_model(path)
+    if compiled:
+        model.compile(inplace=True)
 
-    def write():
-        random.seed(1)
-        left = total
-        while left > 0:
-            left -= model.make_sentence(test_output=False).count(" ") + 1
+    def write(samples, length):
+        written = 0
+        while written < samples * length:
+            written += model.make_sentence(test_output=False).count(" ") + 1
+        return written
 
-    return total / seconds(write, 9)
+    return write
+
+
+def words_a_second(write, repeats):
+    def once():
+        began = time.perf_counter()
+        return write() / (time.perf_counter() - began)
+
+    return max(once() for _ in range(repeats))
+
+
+def compare_writing(label, path):
+    ours, theirs = our_writer(path), their_writer(path, compiled=True)
+    for name, shape in (("1,000 x 20", (1000, 20)), ("1 x 20,000", (1, 20_000))):
+        mine, peer = (words_a_second(partial(write, *shape), 15) for write in (ours, theirs))
+        detail = f"{mine:,.0f} a second, against {peer:,.0f}"
+        report(f"{label}: {name} words, both made ready", mine / peer, "x", least=2, detail=detail)
+        mine = words_a_second(lambda s=shape: our_writer(path)(*s), 3)
+        peer = max(
+            words_a_second(lambda s=shape, c=compiled: their_writer(path, compiled=c)(*s), 2)
+            for compiled in (False, True)
+        )
+        report(f"{label}: {name} words, building included", mine / peer, "x", least=2)
 
 
 def run(inputs):
     costs = []
     for label, path in (("text", inputs.text), ("text x10", inputs.big_text)):
         for what, ours, theirs, target in (
-            ("200 merges, over tokenizers", our_merges, their_merges, 2),
+            ("200 merges, over tokenizers", our_merges, their_merges, 3),
             ("word model, over markovify", our_model, their_model, 3),
         ):
             mine, peer = (seconds(lambda f=f, p=path: f(p), 5) for f in (ours, theirs))
@@ -89,19 +119,10 @@ def run(inputs):
             least=1,
             detail=f"{costs[-1]:.0f} MB against {peer:.0f} MB",
         )
-        peer = their_words_a_second(their_model(path), 20_000)
-        for shape, count, length in (
-            ("1,000 x 20 words", 1000, 20),
-            ("1 x 20,000 words", 1, 20_000),
-        ):
-            mine = our_words_a_second(*our_model(path), count, length)
-            report(
-                f"{label}: writing {shape}, over markovify",
-                mine / peer,
-                "x",
-                least=1,
-                detail=f"{mine:,.0f} a second",
-            )
+        mine, peer = (seconds(partial(f, path, 2000), 5) for f in (our_merges, their_merges))
+        detail = f"{mine:.3f} s against {peer:.3f} s"
+        report(f"{label}: 2,000 merges, over tokenizers", peer / mine, "x", least=2, detail=detail)
+        compare_writing(label, path)
     kinds = ("merges, time", "merges, memory", "word model, time", "word model, memory")
     for kind, small, large in zip(kinds, costs[:4], costs[4:], strict=True):
         report(f"ten times the text: {kind}", large / small, "x", most=12)

@@ -3,11 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.samples import SHORT_TEXT, names_of, text_of
+from tests.samples import SHORT_TEXT, load_text, names_of, text_of
+from tinylm_tui.core import sampling
 from tinylm_tui.core.baselines import Uniform
 from tinylm_tui.core.counts import Counts
 from tinylm_tui.core.dice import Dials, mulberry32, sample_seeds
 from tinylm_tui.core.sampling import Sampler
+from tinylm_tui.files.source import bundled
 from tinylm_tui.lessons import words
 from tinylm_tui.lessons.game import Game
 
@@ -129,3 +131,21 @@ def test_the_game_counts_both_sides_guesses():
         game.guess(token)
     game.give_up(3)
     assert (game.player, game.model, game.over) == ([2, 1, 3], [2, 2, 2], True)
+
+
+@pytest.mark.parametrize("context", [1, 2, 4])
+@pytest.mark.parametrize(
+    "dials", [Dials(), Dials(0), Dials(0.6, 4, 0.8), Dials(1e-4), Dials(3, 0, 0.5)]
+)
+def test_dice_made_all_at_once_one_by_one_or_afresh_write_the_same(
+    context, dials, short_list, monkeypatch
+):
+    story = load_text(bundled("story").data).text
+    for corpus, start in ((story, story.ids[:context].tolist()), (short_list, [])):
+        model, written = Counts(corpus, context, add_one=False), []
+        for sides_a_roll, most_sides in ((10**6, 10**6), (0, 10**6), (0, 99)):
+            monkeypatch.setattr(sampling, "_SIDES_A_ROLL", sides_a_roll)
+            monkeypatch.setattr(sampling, "_MOST_SIDES", most_sides)
+            written.append((sampler := Sampler(model, dials)).write(start, np.arange(12), 150))
+            assert bool(sampler._tabled) == bool(sides_a_roll)
+        assert written[0] == written[1] == written[2]

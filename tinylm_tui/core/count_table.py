@@ -85,6 +85,7 @@ class CountTable:
             keys *= self._base
             keys += column
             span *= self._base
+        self._span = span
         self._hashed = _HashedRows(examples.columns, _rank(keys)) if too_long else None
         keys *= self._base
         keys += examples.targets
@@ -136,6 +137,18 @@ class CountTable:
             rows = [self.row(context) for context in contexts]
         starts = self.starts.data
         return [slice(starts[row], starts[row + 1]) if row >= 0 else slice(0) for row in rows]
+
+    def next_rows(self) -> Ints | None:
+        """For each entry, the row of the context that its token makes: 417 leads to (1, 7).
+
+        None if contexts are hashed, and so have lost their digits.
+        """
+        if self._hashed:
+            return None
+        keys = self._entries[:-1] % self._span
+        order, rows = keys.argsort(), np.empty(self.entries, np.int32)
+        rows[order] = _place(self._contexts, keys[order])  # searching in order is far quicker
+        return rows % len(self.totals)
 
     def rows_of_entries(self) -> Ints:
         return np.repeat(np.arange(len(self.totals)), np.diff(self.starts))

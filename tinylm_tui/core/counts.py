@@ -55,10 +55,24 @@ class Counts:
         stretches = self.table.stretches([padded(context, self) for context in contexts])
         return [Odds(tokens[seen], chances[seen]) for seen in stretches]
 
+    def every_row(self, most: int) -> tuple[Odds, Ints, Ints] | None:
+        table = self.table
+        if self.add_one or table.entries > most or (leads := table.next_rows()) is None:
+            return None
+        return self._every_row_ranked, table.starts, leads[self._ranking]
+
+    def row_of(self, context: Context) -> int:
+        return int(self.table.row(padded(context, self))) % len(self.table.totals)
+
+    @cached_property
+    def _ranking(self) -> Ints:
+        """The entries by row, and then by count."""
+        keys = (self.table.rows_of_entries() << 32) - self.table.counts[:-1]
+        return keys.argsort(kind="stable").astype(np.int32)
+
     @cached_property
     def _every_row_ranked(self) -> Odds:
-        table, rows = self.table, self.table.rows_of_entries()
-        order = np.argsort((rows << 32) - table.counts[:-1], kind="stable")  # by row, then count
+        table, rows, order = self.table, self.table.rows_of_entries(), self._ranking
         return Odds(table.tokens[order], self.share(table.counts[order], table.totals[rows], False))
 
     def surprises(self, sequences: Sequences) -> Floats:

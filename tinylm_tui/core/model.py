@@ -51,6 +51,19 @@ class Caching(Protocol):
         """`odds`, with a cache of its own. The model itself never changes, so can be shared."""
 
 
+@runtime_checkable
+class Tabled(Protocol):
+    """A model that has a row for each context, and so can give all its odds at once."""
+
+    def every_row(self, most: int) -> tuple[Odds, Ints, Ints] | None:
+        """All rows' odds end to end, their edges, and the row that each option leads to.
+
+        None if it cannot, or if there would be more options than `most`.
+        """
+
+    def row_of(self, context: Context) -> int: ...
+
+
 def ends_of(model: LanguageModel) -> frozenset[int]:
     """The tokens that end a running text, or an answer."""
     return getattr(model, "ends", frozenset())

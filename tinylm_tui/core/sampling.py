@@ -1,20 +1,28 @@
 """Writing: ask the model, roll the die, add the token, and ask again."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from tinylm_tui.core.arrays import Floats, Ints
-from tinylm_tui.core.dice import Dials, after_rolls, mulberry32, sample_seeds
-from tinylm_tui.core.model import Caching, Context, LanguageModel, Odds, ends_of, window_start
+from tinylm_tui.core.dice import UNKNOWN, Dials, Dice, after_rolls, mulberry32, sample_seeds
+from tinylm_tui.core.model import (
+    Caching,
+    Context,
+    LanguageModel,
+    Odds,
+    Tabled,
+    ends_of,
+    window_start,
+)
 
 Ending = Literal["end", "length", "dead end"]
 
-_running_total = np.add.accumulate
 _MOST_SIDES = 1 << 21  # of remembered dice, so that memory stays bounded
+_SIDES_A_ROLL = 100  # can be made at once, in the time that a roll's own die takes
 _MOST_ROLLS = 1 << 16  # drawn at a time
 
 
@@ -50,9 +58,8 @@ class Sampler:
         self._stride = 1
         if isinstance(model, Caching):
             self._odds, self._stride = model.cached_odds(), model.stride
-        # A die is a ruler from 0 to 1: its tokens, and the marks where one gives way to the next.
-        self._dice: dict[Context, tuple[Sequence[int], Sequence[float]]] = {}
-        self._sides = 0
+        self._rolls = 0
+        self._fresh_dice()
 
     def context_after(self, tokens: Sequence[int]) -> Context:
         """What the model reads. A cache's window moves on in strides, so may not be full."""
@@ -76,46 +83,70 @@ class Sampler:
                 answers[place] = Odds(tokens[others], chances[others] / chances[others].sum())
         return answers
 
+    def _fresh_dice(self) -> None:
+        self._dice = Dice(self.dials)
+        self._tabled: Tabled | None = None
+        self._die_of: dict[Context, int] = {}
+
     def _make_dice(self, contexts: list[Context]) -> None:
-        if self._sides > _MOST_SIDES:
-            self._dice.clear()
-            self._sides = 0
-        for context, (tokens, chances) in zip(contexts, self.odds(contexts), strict=True):
-            if (sides := len(tokens)) > 1:
-                marks = _running_total(self.dials.reshape(chances)[:-1])
-                self._dice[context] = tokens.data, marks.data
-            else:  # most contexts of words leave no choice
-                self._dice[context] = tuple(tokens.tolist()), ()
-            self._sides += sides + 32
+        if len(self._dice.tokens) + 32 * len(self._die_of) > _MOST_SIDES:
+            self._fresh_dice()
+        for context, odds in zip(contexts, self.odds(contexts), strict=True):
+            self._die_of[context] = self._dice.add(*odds)
+
+    def _make_every_die(self, rolls: int) -> None:
+        """For so many rolls, that may be quicker than making each when it is first met."""
+        model, self._rolls = self.model, self._rolls + rolls
+        if (
+            self._tabled is None
+            and isinstance(model, Tabled)
+            and (rows := model.every_row(self._rolls * _SIDES_A_ROLL))
+        ):
+            self._fresh_dice()
+            self._dice.add_all(*rows[0], *rows[1:])
+            self._tabled = model
+
+    def _die_after(self, tokens: Sequence[int]) -> Generator[Context, None, int]:
+        """If the die has yet to be made, it pauses to name the context."""
+        context = self.context_after(tokens)
+        if self._tabled and context not in self._die_of:
+            self._die_of[context] = self._tabled.row_of(context)
+        if context not in self._die_of:
+            yield context
+        return self._die_of[context]
 
     def write_one(
-        self, sample: Sample, numbers: Iterable[float], ends: Container[int] = ()
+        self, sample: Sample, numbers: Iterable[float], ends: Container[int]
     ) -> Iterator[Context]:
-        """Write one sample, pausing to name each context whose die has yet to be made."""
-        dice, tokens, reach = self._dice, sample.tokens, self.model.context
-        end, stride = self._boundary, self._stride
-        context = self.context_after(tokens)
+        """Write one sample, with a roll of the die for each number."""
+        written, dice, die, side = sample.tokens, self._dice, UNKNOWN, None
+        edges, marks, tokens, leads = dice.edges, dice.marks, dice.tokens, dice.leads
         for number in numbers:
-            if context not in dice:
-                yield context
-            sides, marks = dice[context]
-            if not sides:
+            if die == UNKNOWN:
+                die = yield from self._die_after(written)
+                if dice is not self._dice:  # there were too many, and they have been made afresh
+                    dice = self._dice
+                    edges, marks, tokens, leads = dice.edges, dice.marks, dice.tokens, dice.leads
+                elif side is not None:
+                    leads[side] = die
+            side, last = edges[die], edges[die + 1] - 1
+            if side < last:  # whose stretch of the ruler does the number fall on?
+                side = bisect_right(marks, number, side, last)
+            elif side > last:
                 sample.ending = "dead end"
                 return
-            token = sides[bisect_right(marks, number)]
-            sample.rolls += 1
-            if token == end or token in ends:
+            if (token := tokens[side]) in ends:
                 sample.ending = "end"
                 return
-            tokens.append(token)
-            context = (*context, token) if len(context) < reach else (*context[stride:], token)
+            written.append(token)
+            die = leads[side]
 
     def one_by_one(self, start: Sequence[int], seed: int) -> Iterator[int]:
         """The new tokens that `write` gives for this seed, as they come, until the model ends."""
         sample = Sample(list(start))
         while True:
-            rolled = np.array([after_rolls(seed, sample.rolls)])
-            for context in self.write_one(sample, mulberry32(rolled, 1)[0].data):
+            rolled = np.array([after_rolls(seed, len(sample.tokens) - len(start))])
+            for context in self.write_one(sample, mulberry32(rolled, 1)[0].data, self._opening):
                 self._make_dice([context])
             if sample.ending != "length":
                 return
@@ -126,19 +157,21 @@ class Sampler:
         # A sequence gets one roll more, to learn whether it ends at the cap or is cut off.
         numbers = mulberry32(seeds, max(0, length - len(start) + len(self._opening)))
         samples = [Sample(list(start)) for _ in seeds]
-        self._side_by_side(samples, numbers, ())
+        self._side_by_side(samples, numbers, self._opening)
         for sample in samples:
+            sample.rolls = len(sample.tokens) - len(start) + (sample.ending == "end")
             del sample.tokens[max(length, len(start)) :]
         return samples
 
     def complete(self, starts: Sequence[Sequence[int]], seeds: Ints, most: int) -> list[Sample]:
         """Add up to `most` tokens to each start, stopping where the model ends its text."""
         samples = [Sample(list(start)) for start in starts]
-        self._side_by_side(samples, mulberry32(seeds, most), ends_of(self.model))
+        self._side_by_side(samples, mulberry32(seeds, most), {*ends_of(self.model), *self._opening})
         return samples
 
     def _side_by_side(self, samples: list[Sample], numbers: Floats, ends: Container[int]) -> None:
         """So that a network answers all their questions at once."""
+        self._make_every_die(numbers.size)
         writers = [self.write_one(s, r.data, ends) for s, r in zip(samples, numbers, strict=True)]
         while waiting := {w: context for w in writers if (context := next(w, None)) is not None}:
             self._make_dice(list(dict.fromkeys(waiting.values())))
