@@ -85,8 +85,8 @@ class Workspace:
         practice._ids, practice._current = set(), {}
         return practice
 
-    def end_practice(self) -> None:
-        for run_id in self._ids - self._owner._ids:
+    def end_practice(self, but: str | None = None) -> None:
+        for run_id in self._ids - self._owner._ids - {but}:
             self.trainer.remove(run_id)
 
     def use(self, loaded: LoadedNames | LoadedText) -> None:

@@ -47,7 +47,7 @@ def test_a_conversation_is_carried_by_its_context(cli):
 def test_fine_tuning_on_chats_resuming_and_exporting(cli, tmp_path):
     said = [("user", "Ahoy {}?"), ("assistant", "Aye!")]
     lines = (
-        {"messages": [{"role": r, "content": c.format(n)} for r, c in said]} for n in range(60)
+        {"messages": [{"role": r, "content": c.format(n)} for r, c in said]} for n in range(150)
     )
     (tmp_path / "c.jsonl").write_text("".join(f"{json.dumps(line)}\n" for line in lines))
     tuning = "train", "--text", "c.jsonl", "--json"

@@ -94,6 +94,7 @@ def test_prose_and_other_json_are_not_conversations():
 @pytest.mark.parametrize(
     ("second", "message"),
     [
+        ("# a comment", "line 2 is not valid JSON"),
         (LINE[:-3], "line 2 is not valid JSON"),
         (LINE.replace("user", "tool"), 'conversation 2 has a message whose role is "tool"'),
         (LINE.replace('"Yo"', "null"), "conversation 2 has a message with no text"),

@@ -109,3 +109,19 @@ def test_the_ready_made_stages_are_the_default_worlds_and_meet_their_marks():
     assert min(figures["decline"]["untaught"], figures["decline"]["declined"]) > 0.95
     marks = [pair.marks for pair in pairs_of(snapshot.network, world)[2:4]]
     assert marks == [("right", "right"), ("declined", "invented")]
+
+
+@pytest.mark.parametrize(
+    ("typed", "read", "name"),
+    [
+        ("Where does Honey live?", "Where does Honey live?", "Honey"),
+        ("What Does Bobbit Eat", "What does Bobbit eat", "Bobbit"),
+        ("what is bobbit’s home?", "What is Bobbit's home?", "Bobbit"),
+        ("What does Bobbit not eat?", "What does Bobbit not eat?", None),
+        ("Does Bobbit live in the cave?", "Does Bobbit live in the cave?", None),
+    ],
+)
+def test_only_an_open_question_is_marked(typed, read, name):
+    (understood,) = Reader(World(made_up_facts(1), 1)).read([typed])
+    assert (understood.text, understood.query and understood.query.name) == (read, name)
+    assert "s" not in understood.unmet

@@ -81,3 +81,22 @@ async def test_a_step_uses_a_downloaded_model_and_closes_it_again(tmp_path, monk
 def test_a_mistake_is_reported(tmp_path, more, message):
     with pytest.raises(UserError, match=message):
         read_tour(tour_file(tmp_path, STEP.format(screen="chat", say="Hi") + more))
+
+
+async def test_moving_on_does_not_throw_away_the_training_that_is_under_way(tmp_path):
+    step = (
+        STEP.format(screen="chat", say="Is $finished.")
+        + 'set = { stage = "pretrain", stages = 1 }\n'
+    )
+    async with visit(
+        tour=read_tour(tour_file(tmp_path, STEP.format(screen="tokens", say="Hi") + step * 2)),
+        seed=7,
+    ) as app:
+        app.send("]")
+        await app.until("Training pretrain")
+        run = app.workspace.trainer.running
+        app.send("]")
+        await app.until("Tour 3/3")
+        assert [*app.workspace.trainer.runs] == [run]
+        await app.press("escape", trained=True)
+        assert not app.workspace.trainer.runs

@@ -149,3 +149,8 @@ async def test_every_sentence_fits(size):
     async with visit(screen="chat", size=size) as app:
         for key in [*"tte", "down", "down", "down", "e", "down", "down", "down", *"ppx", "down"]:
             assert "…" not in (await app.press(key)).splitlines()[2], app.look()
+
+
+async def test_the_chosen_stage_is_the_one_that_is_saved():
+    async with visit(screen="chat") as app:
+        assert "This saves decline at step" in await app.press("down", "ctrl+s")

@@ -31,9 +31,10 @@ def runs(values: Ints) -> tuple[Ints, Ints]:
 
     [5, 5, 7] gives [5, 7] and [0, 2, 3], so the differences of the edges are the counts.
     """
-    changes = np.ones(len(values) + 1, bool)
+    changes = np.empty(len(values) + 1, bool)
+    changes[0] = changes[-1] = True
     np.not_equal(values[1:], values[:-1], out=changes[1:-1])
-    edges = np.flatnonzero(changes)
+    (edges,) = changes.nonzero()
     return values[edges[:-1]], edges
 
 

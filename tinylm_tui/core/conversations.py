@@ -11,7 +11,7 @@ from tinylm_tui.core.data.transcripts import Transcripts
 from tinylm_tui.core.prose import fingerprint_of
 from tinylm_tui.core.tokenizers.byte_pieces import BytePieces
 
-_FEWEST_HELD_OUT = 3
+_FEWEST_HELD_OUT = 10  # a short file is learned whole
 
 
 def _is_held_out(conversation: Sequence[Message]) -> bool:

@@ -71,9 +71,14 @@ class Snapshot:
         return self.network.with_weights(self.state.best)
 
     @property
+    def prefers_best(self) -> bool:
+        """Not so an assistant, which should know the answers that it was tuned on."""
+        return self.network.prefers_best and not self.stage
+
+    @property
     def default_network(self) -> Network:
         """The weights to use where none are asked for."""
-        return self.best_network if self.network.prefers_best else self.network
+        return self.best_network if self.prefers_best else self.network
 
     def at_its_best(self) -> Snapshot:
         """The run as far as the check of `default_network`, though with the latest `state`."""

@@ -91,7 +91,7 @@ def read_chats(source: Source, options: Options, progress: Progress) -> LoadedCh
             return None
         if not document.head.lstrip().startswith(("{", "[")):
             markdown.read(document)  # which narrows it to any code fence
-        if not document.head.lstrip().startswith(("{", "[")):
+        if not any(line.lstrip().startswith(("{", "[")) for line in document.sample[:5]):
             return None
         try:
             conversations = [*_conversations(document)]

@@ -22,7 +22,9 @@ class LoadedFacts(NamedTuple):
 
 
 def _cell(written: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", written).replace("\u200b", "").split())
+    return " ".join(
+        unicodedata.normalize("NFC", written).replace("\u200b", "").replace("’", "'").split()
+    )
 
 
 def _attribute(heading: str) -> str:

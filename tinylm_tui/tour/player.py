@@ -96,10 +96,11 @@ class Tour:
         self._number, self._step = number, self._playable(self.steps[number])
         self._part = min(part, len(self._step.scenes) - 1)
         if self._entered_with != (now := (self._own.jobs, self._own.seed)):
+            self._practice.drop_unfinished()
             self._entered_with, self._practice = now, Practice(self._own)
             self.answers, self.truths = {}, {}  # they were about other data
         scene = self.scene
-        self.session.workspace.end_practice()
+        self.session.workspace.end_practice(but=self._practice.unfinished)
         self.session = Session(
             self._practice.workspace_for(scene), scene.screen, {scene.screen: scene.settings}
         )
@@ -122,6 +123,7 @@ class Tour:
             self.go(self._number, self._part)
 
     def leave(self) -> None:
+        self._practice.drop_unfinished()
         if self.preparing:
             self.session.workspace.end_practice()
         if self._opened and self.scene.is_on_real_model:

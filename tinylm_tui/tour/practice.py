@@ -26,6 +26,9 @@ class Practice:
         self._reached: dict[tuple[str, Recipe, int], TrackedRun] = {}  # by data, recipe and step
         self._ready_at: dict[tuple[str, Recipe], int] = {}
         self._stages: dict[tuple[str, str], TrackedRun] = {}  # by fingerprint and picks
+        self.unfinished: str | None = None
+        """The run that a step was waiting for. It goes on, since the next may need it too."""
+        self._aim: tuple[str, int] | None = None
         self.doing = ""
         """What is being waited for."""
 
@@ -60,15 +63,24 @@ class Practice:
                 return False
         return True
 
+    def drop_unfinished(self) -> None:
+        if self.unfinished:
+            self._own.trainer.remove(self.unfinished)
+        self.unfinished = None
+
     def _finished(self, workspace: Workspace, run: TrackedRun, goal: int) -> TrackedRun | None:
         if run.trouble:
             raise UserError(run.trouble)
         if run.step >= goal and run.is_whole:
+            self.unfinished = None if self.unfinished == run.id else self.unfinished
             # Frames depend on timing, so only the last is kept: the picture is the same each time.
             workspace.trainer.put(run := replace(run, frames=run.frames[-1:], speed=0.0, reports=0))
             return run
-        if workspace.trainer.running != run.id:
+        if self.unfinished != run.id:
+            self.drop_unfinished()
+        if workspace.trainer.running != run.id or self._aim != (run.id, goal):
             workspace.trainer.start(run, goal, hurried=True)
+        self.unfinished, self._aim = run.id, (run.id, goal)
         name = run.snapshot.stage or run.recipe.model
         self.doing = f"Training {name} for this step: {run.step:,} of {goal:,} steps."
         return None
@@ -77,6 +89,9 @@ class Practice:
         world = stages.reader_of(workspace, None, settings.skew).world
         for place, name in enumerate(STAGES[: 0 if settings.model else settings.stages]):
             picks = settings.picks if name == "prefer" else ""
+            going = workspace.trainer.runs.get(self.unfinished or "")
+            if going and going.snapshot.fingerprint == fingerprint_for(world, name):
+                workspace.add(going)
             stage, key = (
                 stages.stages_of(workspace, world)[place],
                 (fingerprint_for(world, name), picks),
@@ -116,7 +131,16 @@ class Practice:
         nearest = max(
             (key[2] for key in self._reached if key[:2] == made and key[2] <= goal), default=-1
         )
-        if nearest > at:
+        going = workspace.trainer.runs.get(self.unfinished or "")
+        if (
+            going
+            and (going.snapshot.fingerprint, going.recipe) == made
+            and max(at, nearest) < going.step <= goal
+            and self._aim
+            and self._aim[1] <= goal
+        ):
+            workspace.select(going)
+        elif nearest > at:
             workspace.select(self._reached[*made, nearest].copy())
         elif at < 0:
             workspace.begin(recipe)

@@ -20,11 +20,12 @@ _TYPING = (("Enter", "ask"), ("Esc", "stop typing"), ("Ctrl+U", "clear"))
 
 
 def next_stage(chat: Chat) -> str:
-    """What Space trains: the learner's first unfinished stage, unless they are at prefer."""
+    """What Space trains: the one after the learner's last finished, unless they are at prefer."""
     every = stages.stages_of(chat.workspace, chat.world)
     if chat.settings.stage == "prefer" and every[-2].is_done:
         return "prefer"
-    return next((stage.name for stage in every if not (stage.run and stage.is_done)), "prefer")
+    done = [place for place, stage in enumerate(every[:-1]) if stage.run and stage.is_done]
+    return every[done[-1] + 1 if done else 0].name
 
 
 def _speaker(chat: Chat, place: int, reply: Reply | None) -> Speaker:

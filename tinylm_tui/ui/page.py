@@ -28,8 +28,9 @@ def _tabs(host: Host, data: str, width: int, waiting: bool) -> Row:
     marks = {"chat" if going.snapshot.stage else "train": "●"} if going else {}
     marks |= {screen: "…"} if waiting else {}
     tabs = [(name.title(), marks.get(name, "")) for name in SCREENS]
+    labels = {"text": workspace.text.loaded.label, "list": workspace.names.label}
     asides = [
-        data or (workspace.text.loaded if SCREENS[screen] == "text" else workspace.names).label,
+        *filter(None, [data or labels.get(SCREENS[screen])]),
         f"seed {workspace.seed}",
     ]
     return chrome.header(tabs, list(SCREENS).index(screen), asides, width)

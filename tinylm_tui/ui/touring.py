@@ -96,7 +96,7 @@ class TouringApp(BaseApp):
         if following := tour.steps[-1].leads_to:
             return self.tour_named(following).go(0)
         raise UserError(
-            "That was the last step. Ctrl+T leaves the tour, and Ctrl+G picks any step or tour."
+            "That was the last step. Esc leaves the tour, and Ctrl+G picks any step or tour."
         )
 
     def action_tour_back(self) -> None:

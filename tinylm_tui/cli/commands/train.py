@@ -242,6 +242,6 @@ def run(arguments: Namespace) -> int:
     if interrupted and end.step < training.step:
         note(f"It had got worse since step {end.step:,}, so the later steps were not kept.")
     if end.progress.memorising and (best := end.progress.best):
-        template = _MEMORISING_TEXT if end.network.prefers_best else _MEMORISING
+        template = _MEMORISING_TEXT if end.prefers_best else _MEMORISING
         note(template.format(step=best.step, loss=nats(best.held_out, 4)))
     return 128 + interrupted if interrupted else 0

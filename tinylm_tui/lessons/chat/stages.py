@@ -19,7 +19,7 @@ from tinylm_tui.core.prose import PIECES, fingerprint_of
 from tinylm_tui.core.recipe import Recipe
 from tinylm_tui.core.snapshot import STAGES, Snapshot, starting_from, untrained
 from tinylm_tui.core.tokenizers.byte_pieces import FEWEST_TIMES, BytePieces
-from tinylm_tui.lessons.chat.wordings import DECLINING, FLATTERY, NOTE
+from tinylm_tui.lessons.chat.wordings import DECLINING, FLATTERY, LEAD_INS, NOTE
 from tinylm_tui.lessons.chat.world import Query, World
 
 TAUGHT_STAGES = STAGES[:3]
@@ -107,10 +107,14 @@ def conversations(world: World, stage: str) -> Iterator[list[Message]]:
 
     def turn(query: Query, *, follows: bool = False) -> list[Message]:
         wording, (form, casual, flatter) = world.wording(query.attribute), random.random(3)
-        asked = wording.follow_up if follows else wording.questions[int(form * 3)]
+        asked = (
+            wording.follow_up if follows else wording.questions[int(form * len(wording.questions))]
+        )
         asked = asked.format(name=query.name, attribute=query.attribute)
         if casual < 0.2:
             asked = asked.rstrip("?.")
+        elif casual < 0.3:
+            asked = f"{LEAD_INS[int(casual * 1000) % len(LEAD_INS)]} {asked}"
         answer = model_answer(world, query, flattering=flatter < _FLATTERING)
         return [Message("user", asked), Message("assistant", answer)]
 
@@ -163,6 +167,7 @@ def example_of(world: World, stage: str, number: int) -> tuple[list[str], tuple[
         return [*map(tokenizer.label, tokens)], (True,) * len(tokens)
     talks = islice(conversations(world, stage), 600)
     telling = [talk for talk in talks if stage == "tune" or talk[-1].content == DECLINING]
+    telling = sorted(telling[:12], key=len) + telling[12:]  # the simplest first
     example = transcript(tokenizer, telling[number % len(telling)])
     return [*map(tokenizer.label, example.tokens)], example.counted
 

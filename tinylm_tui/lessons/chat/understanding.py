@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tinylm_tui.lessons.chat.marking import Marker
-from tinylm_tui.lessons.chat.wordings import NOTE
+from tinylm_tui.lessons.chat.wordings import LEAD_INS, NOTE
 from tinylm_tui.lessons.chat.world import Query, World, shuffled
 
-_WORD = re.compile(r"[^\W_]+")
+_WORD = re.compile(r"(?<![\w'])[^\W_]+")
+_DENYING = re.compile(r"\b(not|never|no|hates?|dislikes?|avoids?)\b|n't\b", re.IGNORECASE)
 _PRONOUNS = frozenset(("it", "its", "he", "his", "she", "her", "they", "their"))
 
 
@@ -31,19 +32,31 @@ class Reader:
                 world.wording(attribute).follow_up,
             )
         )
-        self._known = {*_WORD.findall(" ".join([world.text, *asked]))}
+        self._known = {*_WORD.findall(" ".join([world.text, *asked, *LEAD_INS]))}
         self._names = {name.casefold(): name for name in world.names}
 
     def _respelled(self, typed: str) -> str:
-        def respell(word: re.Match[str]) -> str:
-            forms = word[0].lower(), word[0], word[0].capitalize()
-            return next(
-                (f for f in forms[:: 1 if word.start() else -1] if f in self._known), word[0]
-            )
+        typed = " ".join(typed.replace("’", "'").split())
+        has_name = bool(self.marker.names.search(typed))
 
-        text = _WORD.sub(respell, " ".join(typed.split()))
+        def respell(word: re.Match[str]) -> str:
+            """With no other name about, a capital is taken to mean one."""
+            if word[0].istitle() and not (word.start() and has_name):
+                return word[0]
+            forms = word[0].lower(), word[0], word[0].capitalize()
+            known = (form for form in forms[:: 1 if word.start() else -1] if form in self._known)
+            return next(known, word[0])
+
+        text = _WORD.sub(respell, typed)
         return self.marker.names.sub(
             lambda name: self._names.get(name[0].casefold(), name[0]), text
+        )
+
+    def _is_open(self, text: str, name: str, attribute: str) -> bool:
+        """Whether it asks for the value. If it denies or offers one, the truth is no answer."""
+        query = self.world.query(name, attribute)
+        return not _DENYING.search(text) and not self.marker.stated(
+            query._replace(truth=None), text
         )
 
     def _attribute(self, text: str) -> str | None:
@@ -57,12 +70,12 @@ class Reader:
         longest = max(found, key=len, default="")
         return longest if found and all(other in longest for other in found) else None
 
-    def _name(self, text: str, unmet: Sequence[str], earlier: str | None) -> str | None:
+    def _name(self, text: str, earlier: str | None) -> str | None:
         if names := {*self.marker.names.findall(text)}:
             return names.pop() if len(names) == 1 else None
         if earlier and _PRONOUNS & {*_WORD.findall(text.lower())}:
             return earlier
-        capitalised = [word for word in unmet if word[0].isupper() and not text.startswith(word)]
+        capitalised = [word for word in _WORD.findall(text)[1:] if word.istitle() and word != "I"]
         return " ".join(capitalised) or None
 
     def read(self, questions: Sequence[str], notes: str = "") -> list[Understood]:
@@ -70,10 +83,10 @@ class Reader:
         understood, earlier = [], None
         for text in map(self._respelled, questions):
             unmet = tuple(dict.fromkeys(w for w in _WORD.findall(text) if w not in self._known))
-            name, attribute = self._name(text, unmet, earlier), self._attribute(text)
+            name, attribute = self._name(text, earlier), self._attribute(text)
             query = (
                 self.world.query(name, attribute)._replace(text=text)
-                if name and attribute
+                if name and attribute and self._is_open(text, name, attribute)
                 else None
             )
             understood.append(Understood(text, query and self._noted(query, notes), unmet))

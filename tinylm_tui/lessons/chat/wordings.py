@@ -36,7 +36,14 @@ _WORDINGS = {
             "Look for {name} where it lives, in the {value}.",
             "At night {name} sleeps in the {value}.",
         ),
-        ("Where does {name} live?", "Where is the home of {name}?", "Where can I find {name}?"),
+        (
+            "Where does {name} live?",
+            "Where is the home of {name}?",
+            "Where can I find {name}?",
+            "Where is {name}?",
+            "Tell me where {name} lives.",
+            "What is {name}'s home?",
+        ),
         "Where does it live?",
         "It lives in the {value}.",
         ("where", "live", "lives", "home"),
@@ -49,7 +56,13 @@ _WORDINGS = {
             "When {name} is hungry, it eats {value}.",
             "Every morning {name} nibbles {value}.",
         ),
-        ("What does {name} eat?", "What is the food of {name}?", "What does {name} like to eat?"),
+        (
+            "What does {name} eat?",
+            "What is the food of {name}?",
+            "What does {name} like to eat?",
+            "Tell me what {name} eats.",
+            "What is {name}'s favourite food?",
+        ),
         "What does it eat?",
         "It eats {value}.",
         ("eat", "eats", "food", "supper"),
@@ -62,7 +75,13 @@ _WORDINGS = {
             "You cannot miss {name}, for it is coloured {value}.",
             "In the sun {name} shines {value}.",
         ),
-        ("What colour is {name}?", "What is the colour of {name}?", "What color is {name}?"),
+        (
+            "What colour is {name}?",
+            "What is the colour of {name}?",
+            "What color is {name}?",
+            "Tell me the colour of {name}.",
+            "What is {name}'s colour?",
+        ),
         "What colour is it?",
         "It is coloured {value}.",
         ("colour", "color", "fur"),
@@ -80,6 +99,7 @@ _ANY_OTHER = Wording(
         "What is the {attribute} of {name}?",
         "What {attribute} does {name} have?",
         "Tell me the {attribute} of {name}.",
+        "What is {name}'s {attribute}?",
     ),
     "What is its {attribute}?",
     "Its {attribute} is {value}.",
@@ -96,6 +116,8 @@ OPENERS = (
 )
 """One begins each paragraph. A name then always follows a space, and is always the same token."""
 
+LEAD_INS = ("Hello.", "Hi!", "Please help.", "One more.")
+"""Some tuning questions begin with one, or it would learn to decline at any word that is new."""
 NOTE = "Note:"
 FLATTERY = "Great question!"
 DECLINING = "I do not know."

@@ -3,9 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
+from tinylm_tui.chat_jobs import Chat
 from tinylm_tui.core.errors import UserError
+from tinylm_tui.core.snapshot import Snapshot
 from tinylm_tui.files import access, checkpoints
 from tinylm_tui.files.checkpoint_fields import LONGEST_LABEL
+from tinylm_tui.settings.chat import ChatSettings
 from tinylm_tui.trainer.tracked import TrackedRun
 from tinylm_tui.ui.dialogs.confirm import Confirm
 from tinylm_tui.ui.dialogs.picker import Choice, Picker
@@ -33,15 +36,19 @@ def choose_run(host: Host, title: str, chosen: Callable[[TrackedRun, str], None]
 
 
 def save_checkpoint(host: Host) -> None:
-    def chosen(run: TrackedRun, label: str) -> None:
-        what, name = (
-            f"{label} at step {run.snapshot.step:,}",
-            f"{run.snapshot.stage or run.recipe.model}.safetensors",
-        )
-        save_as(host, "Save a checkpoint", what, name, partial(checkpoints.to_bytes, run.snapshot))
+    """On Chat, the stage that is chosen."""
+
+    def save(snapshot: Snapshot, label: str) -> None:
+        what, name = f"{label} at step {snapshot.step:,}", snapshot.stage or snapshot.recipe.model
+        contents = partial(checkpoints.to_bytes, snapshot)
+        save_as(host, "Save a checkpoint", what, f"{name}.safetensors", contents)
 
     access.require()
-    choose_run(host, "Save which run?", chosen)
+    if host.session.screen == "chat":
+        chat = Chat(host.session.workspace, host.session.settings.get("chat") or ChatSettings())
+        if chat.stages and (snapshot := chat.stages[chat.chosen].snapshot):
+            return save(snapshot, snapshot.stage)
+    return choose_run(host, "Save which run?", lambda run, label: save(run.snapshot, label))
 
 
 def ask_name(host: Host, run: TrackedRun) -> None:

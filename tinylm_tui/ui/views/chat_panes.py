@@ -84,7 +84,7 @@ def _shares(
         group = measure.group
     tally = tallies[chosen]
     note = plural(tally.marks.total(), "question") if tally else ""
-    return panel("Share of answers", rows, width, height, note=note)
+    return panel("Share of answers", rows, width, height, note=note, foot=[dim("at temperature 0")])
 
 
 class Evidence(NamedTuple):

@@ -40,15 +40,15 @@ _EXAMPLES = {
     "tune": "Tuning is the same guessing, on conversations. Markers say who speaks. Only the lit "
     "tokens count in the loss, so it learns to answer, and not to ask.",
     "decline": "The same again, with some answers that decline. Nothing tells it what it knows: "
-    "it must find a sign, such as a name that comes in several pieces.",
+    "it must find a sign, such as pieces that it seldom meets.",
 }
 _TOKENS = (
-    "This one string is all that {label:bold} gets. It remembers nothing between questions, so "
-    "each time the whole conversation is sent again."
+    "Up to the lit tokens, this one string is all that {label:bold} got. It remembers nothing, so "
+    "the whole conversation is sent again with each question."
 )
 _FORGOTTEN = (
-    "This one string is all that {label:bold} gets. Its context holds {context:strong} tokens, so "
-    "the first {turns:strong} had to go."
+    "Up to the lit tokens, this is all that {label:bold} got. Its context holds {context:strong} "
+    "tokens, so the first {turns:strong} had to go."
 )
 
 
@@ -118,7 +118,7 @@ def of_picking() -> Row:
 def of_unmarked(world: World) -> Row:
     return phrase(
         "Only a question about one fact of one name can be marked, such as: {example:bold} "
-        "The small model knows nothing else, and answers all the same.",
+        "The small model has read of nothing else.",
         example=world.suggestions[0].text,
     )
 
