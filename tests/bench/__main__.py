@@ -10,7 +10,17 @@ from tests.bench.inputs import Inputs
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as in the program; it must be set before NumPy loads
 
-PARTS = ("training", "gpt", "assistant", "pretrained", "counting", "commands", "app", "room")
+PARTS = (
+    "training",
+    "gpt",
+    "assistant",
+    "pretrained",
+    "counting",
+    "commands",
+    "python",
+    "app",
+    "room",
+)
 # Minutes each, so only on request.
 EXTRAS = ("long", "gpt_long", "other_lists", "other_texts", "measuring", "soak")
 

@@ -59,20 +59,28 @@ def first_screen(**options):
         return time.perf_counter() - began
 
 
+def until_right(terminal, began):
+    """Milliseconds until the last repaint, once the header no longer says that it is working."""
+    terminal.read(2)
+    while True:
+        terminal.settle(0.05)
+        text = terminal.text
+        if "…" not in text.splitlines()[0]:
+            return (terminal.last_heard - began) * 1000
+        assert time.perf_counter() < began + 60, text
+
+
 def press(terminal, key):
-    """Milliseconds until the repaint begins, and its size in bytes."""
+    """Milliseconds until the picture is right, and the bytes that it took."""
     terminal.settle(0.04)
     began, seen = time.perf_counter(), len(terminal.received)
     terminal.send(key)
-    terminal.read(2)
-    took = time.perf_counter() - began
-    terminal.settle(0.01)
-    return took * 1000, len(terminal.received) - seen
+    return until_right(terminal, began), len(terminal.received) - seen
 
 
 def press_in_traffic(terminal, key):
     """While an animation plays, only a mark shows that a key was answered: the notice for q."""
-    terminal.send("~")  # clears the last notice
+    terminal.send("`")  # clears the last notice
     terminal.listen(0.08)
     terminal.send(key + "q")
     return until_bytes(terminal, b"Ctrl+Q") * 1000
@@ -92,7 +100,7 @@ def report_times(what, times, middle=16, worst=50):
 
 
 def open_screen(terminal, number):
-    """Milliseconds until the screen has its panels."""
+    """Milliseconds until the screen has its panels. Scores and Chat then fill in their figures."""
     terminal.settle(0.3)
     assert terminal.text  # reading the screen is slow, so get up to date first
     began = time.perf_counter()
@@ -100,7 +108,7 @@ def open_screen(terminal, number):
     while True:
         terminal.read(1)
         terminal.settle(0.002)
-        if PANELS[int(number) - 1] in terminal.text:
+        if PANELS[int(number) - 1] in terminal.text and "…" not in terminal.text.splitlines()[0]:
             return (terminal.last_heard - began) * 1000
 
 
@@ -108,13 +116,13 @@ def keys_on_every_screen(label, *arguments):
     with Terminal(*arguments, size=SIZE) as terminal:
         terminal.wait_for("Pieces")
         terminal.listen(2)  # as long as it takes to read the first screen's sentence
-        switches = {number: open_screen(terminal, number) for number in "234567891"}
+        switches = {number: open_screen(terminal, number) for number in "2345678901"}
         times = {}
         for number, keys in KEYS.items():
             terminal.send(number)
-            terminal.wait_for(lambda text: not re.search("easuring|counting…", text), 120)
+            terminal.wait_for(lambda text: not re.search("easuring|counting…|Putting", text), 120)
             terminal.settle(0.3)
-            times[number] = [press(terminal, key)[0] for key in keys * 5]
+            times[number] = [press(terminal, key)[0] for key in keys * 4]
     slowest = max(times, key=lambda number: median(times[number]))
     report(
         f"{label}: key, median of slowest screen ({slowest})", median(times[slowest]), "ms", most=16
@@ -168,9 +176,7 @@ def writing(text):
             terminal.settle(0.06)
             began = time.perf_counter()
             terminal.send(key)
-            terminal.read(2)
-            terminal.settle(0.05)
-            times.append((terminal.last_heard - began) * 1000)
+            times.append(until_right(terminal, began))
         report_times("Write, key to the last repaint", times, middle=30)
         terminal.send(ESCAPE)
         terminal.settle(0.3)

@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from tests.bench.report import report, seconds
+from tests.bench.report import report, report_row, seconds
 from tests.terminal import PROGRAM
 
 QUICK = (
@@ -26,21 +26,37 @@ def run(inputs):
         detail = f"{ours * 1000:.0f} ms against {bare * 1000:.0f} ms"
         report(f"{' '.join(command)}, over import numpy", ours / bare, "x", most=2, detail=detail)
 
-    lists = inputs.tiny_names, inputs.names, inputs.big_names, inputs.wide_names
-    texts = inputs.tiny_text, inputs.text, inputs.big_text, inputs.wide_names
-    print(f"  {'seconds':<44}" + "".join(f"{h:>9}" for h in ("tiny", "usual", "x10", "wide")))
+    lists, texts, gpts = (
+        inputs.lists,
+        inputs.texts,
+        [inputs.folder / shape for shape in inputs.SHAPES],
+    )
+    report_row("seconds", inputs.SHAPES)
     for command, option, files in (
         ("next", "--names", lists),
         ("sample --context 3", "--names", lists),
         ("stats --context 6", "--names", lists),
         ("scores", "--names", lists),
-        ("train --steps 2000", "--names", lists),
+        ("train", "--names", lists),
         ("train --model transformer --steps 40", "--names", lists),
-        ("train --steps 40", "--text", texts),
         ("scores", "--text", texts),
         ("tokenize cat", "--text", texts),
         ("sample --context 2", "--text", texts),
         ("stats --context 2", "--text", texts),
+        ("train --fine-tune moby-dick --steps 40", "--text", texts),
+        ("train --steps 40 --out {gpt}", "--text", texts),
+        ("next The", "--checkpoint", gpts),
+        ("sample The", "--checkpoint", gpts),
+        ("layers The", "--checkpoint", gpts),
+        ("chat The", "--checkpoint", gpts),
+        ("export {gpt} {gpt}-folder", None, gpts),
     ):
-        times = (timed([PROGRAM, *command.split(), option, file], 1) for file in files)
-        print(f"  {command + ' ' + option:<44}" + "".join(f"{t:9.2f}" for t in times), flush=True)
+        times = [
+            timed(
+                [PROGRAM, *command.format(gpt=gpt).split(), *([option, file] if option else [])], 1
+            )
+            for file, gpt in zip(files, gpts, strict=True)
+        ]
+        report_row(f"{command.partition(' {')[0]} {option or ''}", times)
+    commands = ([PROGRAM, "assistant", "--facts", table] for table in inputs.tables)
+    report_row("assistant --facts", [timed(command, 1) for command in commands])

@@ -6,8 +6,12 @@ from pathlib import Path
 
 from tinylm_tui.files.source import bundled_path
 
+_THINGS = "owl", "fox", "hare", "newt", "wren", "toad", "mole", "pike"
+
 
 class Inputs:
+    SHAPES = "tiny", "usual", "x10", "wide"
+
     def __init__(self, folder, reference):
         self.folder = folder
         self.names = (
@@ -36,6 +40,16 @@ class Inputs:
         self.tiny_names = self._write("tiny-names", "\n".join(names[:8]))
         self.short_names = self._write("short-names", "\n".join(names[:1000]))
         self.tiny_text = self._write("tiny-text", text[:500])
+        self.lists = self.tiny_names, self.names, self.big_names, self.wide_names
+        self.texts = self.tiny_text, self.text, self.big_text, self.wide_names
+        titles = sorted({name.title() for name in names})[::70]
+        parts = titles[:4], titles[:33], titles[:330], wide[:100]
+        self.tables = [self._table(*pair) for pair in zip(self.SHAPES, parts, strict=True)]
+
+    def _table(self, shape, names):
+        chance = random.Random(1)
+        rows = (",".join([name, *chance.choices(_THINGS, k=3)]) for name in sorted({*names}))
+        return self._write(f"{shape}.csv", "\n".join(["name,pet,badge,toy", *rows]))
 
     def _write(self, name, content):
         (self.folder / name).write_text(content, "utf-8")

@@ -42,3 +42,8 @@ def report(what, value, unit="", *, most=None, least=None, detail=""):
     missed = (most is not None and value > most) or (least is not None and value < least)
     figure = f"{value:,.0f}" if value >= 1000 else f"{value:.4g}"
     print(f"  {what:<52}{figure:>8} {unit:<5}{target:<9}{'MISS ' * missed:<5}{detail}", flush=True)
+
+
+def report_row(what, cells):
+    shown = (f"{cell:>9}" if isinstance(cell, str) else f"{cell:9.3f}" for cell in cells)
+    print(f"  {what:<44}{''.join(shown)}", flush=True)

@@ -73,10 +73,10 @@ def test_pieces_know_nothing_held_out_and_no_rare_word():
 
 def test_the_last_tenth_of_the_characters_is_held_out():
     edge, (training, held_out) = len(MIXED) * 9 // 10, PROSE.split
-    assert (PROSE.training_text, held_out[0]) == (MIXED[:edge], MIXED[edge:])
+    assert (PROSE.split.training[0], held_out[0]) == (MIXED[:edge], MIXED[edge:])
     assert (training.units, held_out.units) == (edge, len(MIXED) - edge)
     assert b"lantern on" not in pickle.dumps(PROSE).lower()
-    assert pickle.loads(pickle.dumps(PROSE)).text == MIXED
+    assert "".join(part[0] for part in pickle.loads(pickle.dumps(PROSE)).split) == MIXED
     assert PROSE.fingerprint == Prose(MIXED, BytePieces([])).fingerprint != Prose(STORY).fingerprint
 
 

@@ -38,8 +38,7 @@ def test_an_export_comes_back_the_same(gpt, folder):
 def test_the_loss_is_that_of_scores(gpt, folder):
     held_out = Prose(STORY, gpt.network.tokenizer).split.held_out
     scored = text_loss(load(folder), split_text(STORY)[1])
-    assert scored == (pytest.approx(loss(gpt.network, held_out)), held_out.units, held_out.tokens)
-    assert text_loss(gpt.network, STORY, 100) == text_loss(gpt.network, STORY[:100])
+    assert scored == pytest.approx(loss(gpt.network, held_out))
 
 
 def test_shards_in_half_precision_with_an_output_of_their_own(gpt, folder):

@@ -48,7 +48,7 @@ class PretrainedModel(Guesser):
 
     def loss(self, text: str) -> float:
         """On all of this string, in nats per character."""
-        return text_loss(self.network, text).loss
+        return text_loss(self.network, text)
 
 
 def load_pretrained(

@@ -31,7 +31,7 @@ def _pretrained_score(name: str, held_out: str) -> PretrainedScore:
 
     model = open_pretrained(name)
     with ProgressBar(f"Scoring {Path(name).name}") as progress:
-        loss = text_loss(model, held_out, progress=progress).loss if held_out else None
+        loss = text_loss(model, held_out, progress=progress) if held_out else None
     note(f"{name} learned from other data, and may have read this text before.")
     return PretrainedScore(model.parameters, None, loss)
 

@@ -1,8 +1,7 @@
 """A text as it was written, with its case, spaces and punctuation, as one row of tokens."""
 
 import time
-from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
 from tinylm_tui.core.arrays import Ints
 from tinylm_tui.core.data.dataset import Split
@@ -60,19 +59,6 @@ class Prose:
         )
         self.fingerprint = fingerprint_of(text)
         self.seconds = time.perf_counter() - began
-
-    def __getstate__(self) -> dict[str, Any]:
-        """The ids hold the text, so it need not travel too."""
-        return {name: value for name, value in vars(self).copy().items() if name != "training_text"}
-
-    @cached_property
-    def training_text(self) -> str:
-        return self.split.training[0]
-
-    @property
-    def text(self) -> str:
-        held_out = self.split.held_out
-        return self.training_text + (held_out[0] if held_out else "")
 
     @property
     def by_frequency(self) -> Ints:

@@ -1,7 +1,6 @@
 """The loss of any GPT on any text, whatever its tokenizer."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,14 +14,6 @@ from tinylm_tui.core.networks.transformer import TOKENS_AT_ONCE, Cache
 
 LONGEST_WINDOW = 1024
 """Tokens. A longer one would cost more time for each, and memory to match the weights."""
-
-
-class TextLoss(NamedTuple):
-    loss: float
-    """In nats per character."""
-    characters: int
-    """How many were scored, from the start."""
-    tokens: int
 
 
 def windows_of(model: GPT, text: str) -> list[Ints]:
@@ -51,12 +42,11 @@ def total_surprise(model: GPT, window: Ints) -> float:
 def text_loss(
     model: GPT,
     text: str,
-    most_characters: int | None = None,
     progress: Callable[[float], None] = lambda _: None,
-) -> TextLoss:
-    text = text[:most_characters]
+) -> float:
+    """In nats per character."""
     windows, total = windows_of(model, text), 0.0
     for done, window in enumerate(windows, 1):
         total += total_surprise(model, window)
         progress(done / len(windows))
-    return TextLoss(total / len(text), len(text), sum(len(window) - 1 for window in windows))
+    return total / len(text)

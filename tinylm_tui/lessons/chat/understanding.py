@@ -82,7 +82,8 @@ class Reader:
         """In turn, since "it" is whoever was asked about before."""
         understood, earlier = [], None
         for text in map(self._respelled, questions):
-            unmet = tuple(dict.fromkeys(w for w in _WORD.findall(text) if w not in self._known))
+            known = self._known | {w for w in _WORD.findall(text)[:1] if w.lower() in self._known}
+            unmet = tuple(dict.fromkeys(w for w in _WORD.findall(text) if w not in known))
             name, attribute = self._name(text, earlier), self._attribute(text)
             query = (
                 self.world.query(name, attribute)._replace(text=text)

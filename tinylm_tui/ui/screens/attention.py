@@ -47,6 +47,8 @@ class AttentionScreen(TypingScreen[AttentionSettings]):
         Binding("%", "habit", "Rank a GPT's heads by the next habit, or put them in order again"),
     ]
 
+    _editing_prompt = False
+
     @property
     def _writer(self) -> writers.Writer | None:
         """None for the list's transformer."""
@@ -163,11 +165,12 @@ class AttentionScreen(TypingScreen[AttentionSettings]):
         ]
 
     def edited(self, text: str) -> None:
-        if self.box and self.box.max_length == LONGEST_PROMPT:
+        if self._editing_prompt:
             return self.change(prompt=text, position=None)
         return self.change(name=text, position=getattr(self.box, "cursor_position", None))
 
     async def action_edit(self) -> None:
+        self._editing_prompt = self._writer is not None
         if writer := self._writer:
             is_example = self.settings.prompt is None
             return await self.open_box(self._prompt(writer), LONGEST_PROMPT, selected=is_example)
