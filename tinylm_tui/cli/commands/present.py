@@ -78,9 +78,11 @@ def run(arguments: Namespace) -> NoReturn:
     from tinylm_tui.ui.room.presenter_app import PresenterApp
 
     own = {name: getattr(arguments, name) for name in _ONES_OWN if name in arguments.given}
-    own |= {"tour": tour_of(arguments)} if "tour" in own else {}
     if (path := _open_room(arguments)) is None:
         path, _process = _start_room(arguments)  # held, since the room watches the pipe to it
+        own = {}  # the room has them all
+    elif "tour" in own:
+        own["tour"] = tour_of(arguments)
     room, start, invitation = _join(path)
     take_keys_from_terminal()
     make = partial(PresenterApp, room=room, invitation=invitation)
