@@ -98,7 +98,7 @@ def test_wandering_and_being_called_back_cost_a_guest_nothing(tmp_path):
         for guest in (ada, bo):
             guest.wait_for(lambda text: "After q" in text and "following" in text)
         press(ada, F4, "step 2/")
-        press(ada, "~", "After q")
+        press(ada, "|", "After q")
         press(bo, F4, "my own words")
         press(bo, "7", "three-letter")
         press(presenter, "4", "step 5/")

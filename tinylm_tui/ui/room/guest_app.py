@@ -45,7 +45,7 @@ class GuestApp(FollowingApp):
             for binding in FollowingApp.BINDINGS
             if isinstance(binding, Binding) and binding.action not in ("quit", "suspend")
         ),
-        Binding("f4,~", "follow", "Room: rejoin the presenter, or go to your own screens"),
+        Binding("f4,|", "follow", "Room: rejoin the presenter, or go to your own screens"),
         Binding("f7,&", "join", "Room: your seat, nickname and card"),
         Binding("f8,^", "hands", "Room: raise your hand, or lower it"),
         Binding("f9,$", "leaderboards", "Room: the contests and their leaderboards"),

@@ -17,7 +17,7 @@ from tinylm_tui.ui.widgets.cells import Rows, block
 class Overlay(Dialog):
     DEFAULT_CSS = "Overlay { align: left top; padding: 0; }"
     BINDINGS: ClassVar = [
-        Binding("f4,~", "pass_on('follow')"),
+        Binding("f4,|", "pass_on('follow')"),
         Binding("f7,&", "pass_on('join')"),
         Binding("f8,^", "pass_on('hands')"),
         Binding("f9,$", "pass_on('leaderboards')"),

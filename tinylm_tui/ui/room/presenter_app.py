@@ -33,7 +33,7 @@ from tinylm_tui.ui.widgets.cells import Rows
 class PresenterApp(RoomApp):
     BINDINGS: ClassVar = [
         *RoomApp.BINDINGS,
-        Binding("f4,~", "follow", "Room: call everyone back to your screen"),
+        Binding("f4,|", "follow", "Room: call everyone back to your screen"),
         Binding("f7,&", "join", "Room: show how to join"),
         Binding("f8,^", "hands", "Room: the guests, and whose hand is up"),
         Binding("f9,$", "leaderboards", "Room: the contests and their leaderboards"),
