@@ -18,6 +18,7 @@ run: .venv/.run
 	@$(BIN)/tinylm-tui $(ARGS)
 
 test: .venv/.dev
+	@$(BIN)/python -m compileall -q tinylm_tui # the tests start it hundreds of times
 	$(BIN)/pytest -q -n 2 $(ARGS)
 
 lint: .venv/.dev

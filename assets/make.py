@@ -9,6 +9,7 @@ from pathlib import Path
 from PIL import Image
 
 from assets.camera import photograph
+from assets.climb import climb
 from tests.terminal import F3, RIGHT, Terminal
 
 FOLDER = Path(__file__).parent
@@ -25,7 +26,7 @@ STILLS = {
     "scores": ([], "7", "The best is"),
     "write": ([], "8", "lands on"),
     "layers": (["--pretrained", SMOL, "--screen", "tokens"], "9", "Paris"),
-    "chat": ([], "0" + RIGHT, "450 questions"),
+    "chat": ([], "0" + RIGHT, "invents"),
     "chat-real": (
         ["--pretrained", f"{SMOL}-Instruct", "--screen", "tokens"],
         "0" + RIGHT * 3 + "mbase b\r",
@@ -40,34 +41,13 @@ def still(name, options, keys, ready):
         terminal.wait_for("Pieces")
         terminal.send(keys)
         terminal.wait_for(ready, 60)
-        terminal.settle(1)
+        terminal.settle(2)
         photograph(terminal).quantize(dither=Image.Dither.NONE).save(FOLDER / f"{name}.png")
-
-
-def map_forming():
-    """A whole run at the steady pace, played back about three times as fast."""
-    with Terminal("--screen", "train", size=SIZE) as terminal:
-        terminal.wait_for("paused")
-        terminal.settle()
-        frames = [photograph(terminal, 8)]
-        terminal.send(" ")
-        while "finished" not in terminal.text:
-            terminal.listen(0.25)
-            terminal.settle(0.02)  # so as not to catch half a frame
-            frames.append(photograph(terminal, 8))
-        for _ in range(6):
-            terminal.send(RIGHT)
-            terminal.settle(0.1)
-            frames.append(photograph(terminal, 8))
-    palette = frames[-1].quantize(96)
-    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-    durations = [700, *[110] * (len(rest) - 1), 2500]
-    first.save(FOLDER / "map.gif", save_all=True, append_images=rest, duration=durations, loop=0)
 
 
 if __name__ == "__main__":
     pictures = {name: partial(still, name, *how) for name, how in STILLS.items()}
-    pictures["map"] = map_forming
+    pictures["climb"] = partial(climb, FOLDER / "climb.gif")
     for picture in map(pictures.__getitem__, sys.argv[1:] or pictures):
         with tempfile.TemporaryDirectory() as os.environ["XDG_DATA_HOME"]:  # no earlier work
             picture()

@@ -1,5 +1,6 @@
 """Every speed target, measured beside its peer. `make bench ARGS="app room"` runs some parts."""
 
+import compileall
 import os
 import sys
 import tempfile
@@ -26,6 +27,8 @@ EXTRAS = ("long", "gpt_long", "other_lists", "other_texts", "measuring", "soak")
 
 if unknown := set(sys.argv[1:]) - {*PARTS, *EXTRAS}:
     sys.exit(f"Unknown: {', '.join(unknown)}. Choose from: {', '.join(PARTS + EXTRAS)}.")
+# As installing does, and as the peers have it, even where Python is told to write no bytecode.
+compileall.compile_dir(Path(__file__).parents[2] / "tinylm_tui", quiet=1)
 with tempfile.TemporaryDirectory() as folder:
     os.environ["XDG_DATA_HOME"] = folder  # not among the user's own runs
     inputs = Inputs(Path(folder), os.environ.get("TINYLM_REFERENCE"))

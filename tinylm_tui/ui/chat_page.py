@@ -109,6 +109,9 @@ def _of_stages(chat: Chat, reply: Reply | None, plain: bool) -> tuple[Row, Draw]
     if settings.pane == "pick" and chat.stages[-2].is_done:
         return say.of_picking(), pick_pane(stages.pairs_for(workspace, world), settings.picks)
     evidence = _evidence(chat, reply)
+    stages.tally_of(
+        workspace, world, chat.stages[chat.chosen], wait=False
+    )  # so that it comes first
     tallies = {s.name: stages.tally_of(workspace, world, s, wait=False) for s in chat.stages}
     skewed_to = world.commonest[0] if settings.skew else ""
     return _sentence(chat, tallies), marks_pane(tallies, settings.stage, skewed_to, evidence)

@@ -167,7 +167,9 @@ def example_of(world: World, stage: str, number: int) -> tuple[list[str], tuple[
         return [*map(tokenizer.label, tokens)], (True,) * len(tokens)
     talks = islice(conversations(world, stage), 600)
     telling = [talk for talk in talks if stage == "tune" or talk[-1].content == DECLINING]
-    telling = sorted(telling[:12], key=len) + telling[12:]  # the simplest first
+    telling = (
+        sorted(telling[:12], key=lambda talk: (len(talk), len(talk[-1].content))) + telling[12:]
+    )  # the simplest first
     example = transcript(tokenizer, telling[number % len(telling)])
     return [*map(tokenizer.label, example.tokens)], example.counted
 

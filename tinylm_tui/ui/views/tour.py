@@ -1,6 +1,6 @@
 """The tour's title line and caption, and the answers to its question."""
 
-from tinylm_tui.display import plural
+from tinylm_tui.display import head, plural
 from tinylm_tui.tour.caption import Caption, Poll
 from tinylm_tui.ui.widgets import chrome
 from tinylm_tui.ui.widgets.bars import bar
@@ -113,5 +113,8 @@ def with_tally(picture: Rows, poll: Poll, width: int) -> Rows:
     box = panel("The room says", rows, inside + 4, len(rows) + 2, active=True)
     kept, under = picture[: -len(box)], picture[-len(box) :]
     left = width - inside - 4
-    faded = chrome.faded(under)
-    return kept + [fit(row, left) + over for row, over in zip(faded, box, strict=True)]
+    faded = ("".join(text for text, _ in row) for row in under)
+    return kept + [
+        [*fit([(head(text, left), "faint")], left), *over]
+        for text, over in zip(faded, box, strict=True)
+    ]

@@ -23,14 +23,20 @@ Hints = Sequence[tuple[str, str]]
 """For the footer: each key, and a word or two on what it does."""
 
 
-def _tabs(tabs: Sequence[tuple[str, str]], current: int, titled: Collection[int]) -> Row:
+def _tabs(
+    tabs: Sequence[tuple[str, str]], current: int, titled: Collection[int], space: str
+) -> Row:
     row: Row = []
     for place, (title, mark) in enumerate(tabs):
         number = (place + 1) % 10
         tab: Row = [(f" {number} {title}{mark or ' '}", CHOSEN)]
         if place != current:
             words = dim(f" {title}" if place in titled else "")
-            tab = [(f" {number}", "bold text"), words, (mark or " ", "accent")]
+            tab = [
+                (f" {number}", "bold text"),
+                words,
+                (mark or (space if place + 1 != current else " "), "accent"),
+            ]
         row += clickable(tab, f"app.screen({place})")
     return row
 
@@ -38,8 +44,8 @@ def _tabs(tabs: Sequence[tuple[str, str]], current: int, titled: Collection[int]
 def header(tabs: Sequence[tuple[str, str]], current: int, asides: Sequence[str], width: int) -> Row:
     """Each tab with its mark, and as many asides as fit. The furthest tabs give up their titles."""
     nearest = sorted(range(len(tabs)), key=lambda place: (abs(place - current), -place))
-    for titled in range(len(tabs), 0, -1):
-        row = [strong(" tinylm ")] * (width >= 130) + _tabs(tabs, current, nearest[:titled])
+    for titled, space in ((len(tabs), " "), *((count, "") for count in range(len(tabs), 0, -1))):
+        row = [strong(" tinylm ")] * (width >= 130) + _tabs(tabs, current, nearest[:titled], space)
         if row_width(row) + len(asides[-1]) + 2 <= width:
             break
     kept = list(asides)
