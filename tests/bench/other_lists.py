@@ -11,10 +11,13 @@ from tinylm_tui.files.source import bundled_path
 
 def run(inputs):
     names, book = inputs.names.read_text().split(), bundled_path("moby-dick.txt").read_text()
+    words, text = sorted(set(re.findall("[a-z]+", book))), inputs.text.read_text()
     for label, items in (
         ("200 names", names[::160][:200]),
         ("2,000 names", names[::16][:2000]),
-        ("the book's words", sorted(set(re.findall("[a-z]+", book)))),
+        ("the book's words", words),
+        ("2,000 of them", words[::8][:2000]),
+        ("2,000 of the text's lines", [s for s in text.splitlines() if 20 < len(s) < 80][:2000]),
         ("the book's lines", [line for line in book.splitlines() if 20 < len(line) < 80][:5000]),
     ):
         path = inputs.folder / "other"

@@ -12,8 +12,9 @@ from tinylm_tui.core.networks.transformer import Transformer
 from tinylm_tui.core.recipe import SIZE_RANGES, Recipe
 
 _USUAL_LENGTH = 7  # tokens in an item, which the presets were tuned on
+_READINGS = 22  # of a short list of longer items
 _FEW_ITEMS = 1500
-_SHORT_LIST, _LONG_LIST = 60_000, 150_000  # tokens
+_SHORT_LIST = 60_000  # tokens
 
 _DEFAULT = Recipe(
     "transformer",
@@ -46,25 +47,22 @@ class ListTransformer(Transformer):
         if has_answers(training):
             # A rule shows itself late, however short the list. Decay favours it over memorising.
             return replace(recipe, steps=recipe.steps * stretch * 4 // 5, weight_decay=0.5)
-        if len(training) < _FEW_ITEMS and training.tokens < _SHORT_LIST:
-            enough = max(200, 10 * training.tokens // recipe.batch // 20 * 20)
+        is_short = training.tokens < _SHORT_LIST
+        is_like_names = training.tokens / len(training) < _USUAL_LENGTH + 0.5
+        if is_short and (is_like_names or len(training) < _FEW_ITEMS):
+            steps = min(recipe.steps, max(200, 10 * training.tokens // recipe.batch // 20 * 20))
             # A slow start lets it learn what is common before it begins to memorise.
-            steps = min(recipe.steps, enough)
             return replace(recipe, steps=steps, warm_up=50, dropout=0.3, weight_decay=0.6)
-        if training.tokens >= _LONG_LIST and stretch == 1:
+        if is_like_names:
             return recipe
-        # Stems and endings recur at any place, so how far back a letter is matters most.
-        recipe = replace(recipe, positions="rotary", warm_up=20)
-        if training.tokens < _SHORT_LIST:
-            readings = 16 + 10 * training.tokens // _SHORT_LIST
-            steps = int(round(readings * training.tokens / recipe.batch, -1))
-            return replace(recipe, steps=steps, dropout=0.3, weight_decay=0.3)
-        # What a counter gets from one reading, a network needs many for, and little forgetting.
+        # Longer items share stems and endings, at any place. Those take many readings to learn.
+        recipe, one_reading = replace(recipe, positions="rotary"), training.tokens / recipe.batch
+        if is_short:
+            steps = int(round(one_reading * _READINGS, -1))
+            return replace(recipe, steps=steps, warm_up=20, dropout=0.3, weight_decay=0.3)
         steps = recipe.steps * min(4, stretch + 1)
-        dropout = max(
-            recipe.dropout, min(0.25, round(steps * recipe.batch / training.tokens / 150, 2))
-        )
-        return replace(recipe, steps=steps, dropout=dropout, weight_decay=0.08)
+        dropout = max(recipe.dropout, min(0.25, round(steps / one_reading / 150, 2)))
+        return replace(recipe, steps=steps, warm_up=20, dropout=dropout, weight_decay=0.08)
 
     def answers(self, sequences: Sequences, batch: Batch) -> tuple[Ints, Floats]:
         if self._soft_targets is None or self._soft_targets.sequences is not sequences:
