@@ -42,6 +42,7 @@ def test_a_table_as_people_save_it(saved):
 
 
 def test_a_table_is_read_and_written():
+    assert "علی\u200cرضا" in facts(TABLE + "علی\u200cرضا,cave,figs").creatures
     read = facts(TABLE)
     assert (read.attributes, read.strangers, len(read.values)) == (("home", "food"), ["Ed"], 7)
     assert facts(facts_csv(read)) == read

@@ -1,5 +1,6 @@
 """What is true of a small world: a row for each creature, and a column for each kind of fact."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -31,7 +32,7 @@ class Facts:
         for cell in (*self.attributes, *(cell for row in self.rows for cell in row)):
             if len(cell) > LONGEST_CELL:
                 raise UserError(f'"{cell[:20]}…" is over the limit of {LONGEST_CELL} characters.')
-            if not cell.isprintable():
+            if not re.sub("[\u200c\u200d]", "", cell).isprintable():  # joiners are part of words
                 raise UserError(f'"{cell}" has a character that cannot be shown.')
         for cells, what in ((self.attributes, "kind of fact"), ([r[0] for r in self.rows], "name")):
             seen: set[str] = set()

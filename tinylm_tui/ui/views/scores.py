@@ -125,7 +125,8 @@ class ScoresView(NamedTuple):
                 noun=self.noun,
             )
         items = plural(held_out.units if self._is_text else len(held_out), self.noun)
-        if not (tested := self._tested):
+        measuring = any(not (row.score or row.moving or row.trouble) for row in self.rows.values())
+        if not (tested := self._tested) or measuring:  # the best may be yet to come
             return phrase(
                 "Every model is tested on the same {items}, which it never saw.", items=items
             )
@@ -156,7 +157,7 @@ class ScoresView(NamedTuple):
         is_best = score.held_out_loss == min(self._tested.values(), default=-1)
         seconds = "" if row.seconds is None else f"{row.seconds:.1f} s"
         bars = (
-            solid_bar(np.nan_to_num(score.train_loss) / full, room, "ramp5"),
+            solid_bar(np.nan_to_num(score.train_loss) / full, room, "ramp7"),
             solid_bar((score.held_out_loss or 0) / full, room, "accent" if is_best else "bar"),
         )
         cells += [
