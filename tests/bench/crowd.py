@@ -20,9 +20,11 @@ class Guest:
 
     def __init__(self):
         self.received, self.dropped, self._wanted = bytearray(), False, None
+        self.heard_at = 0.0
 
     def _heard(self, data):
         self.received += data
+        self.heard_at = time.perf_counter()
         if self._wanted:
             text, start, seen = self._wanted
             if self.received.find(text, start) >= 0 and not seen.done():
@@ -33,7 +35,13 @@ class Guest:
         self._wanted = text.encode(), len(self.received), asyncio.Future()
         return self._wanted[2]
 
-    async def answer(self, keys, text, patience=60):
+    async def press(self, keys, text):
+        seen = self.expect(text)
+        await self.send(keys)
+        await asyncio.wait([seen], timeout=20)
+        assert seen.done(), f"never saw {text!r} in:\n{self.screen()}"
+
+    async def answer(self, keys, text, patience):
         """The milliseconds from the keys to that text."""
         seen, began = self.expect(text), time.perf_counter()
         await self.send(keys)

@@ -2,19 +2,19 @@
 
 import asyncio
 import time
-from itertools import cycle
 from statistics import median, quantiles
 
 import psutil
 
 from tests.bench.crowd import SIZE, InTerminal, crowd, cut, join, milliseconds
 from tests.bench.report import report
+from tests.room.harness import F4
 from tests.room.web_harness import WebServer
 
 GUESTS, TRAINING, ASKING = 60, 30, 30
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
-_SCREENS = "tokens", "counts", "sample", "train", "words", "attention", "write", "layers"
+_SCREENS = "counts", "sample", "train", "words", "attention", "layers", "tokens", "write"
 _KEYS_A_SECOND = 15
 _WRITING_SECONDS = 20
 _ON_COUNTS, _ON_TRAIN = "Which letter comes next", "lower is better"
@@ -29,7 +29,7 @@ def _caption(step):
 def _tour(folder):
     steps = (
         f'[[step]]\ntitle = "{screen}"\nscreen = "{screen}"\nsay = "{_caption(step)}"\n'
-        for step, screen in enumerate((_SCREENS[-1], *_SCREENS))
+        for step, screen in enumerate(("tokens", *_SCREENS))
     )
     (path := folder / "room-tour.toml").write_text("\n".join(steps))
     return path
@@ -46,6 +46,8 @@ def _family(server):
 
 
 async def _at_rest(server):
+    """A room that is empty for a second works ahead, as it would before a class."""
+    await asyncio.sleep(2)
     before = -1
     while (now := sum(sum(p.cpu_times()[:2]) for p in _family(server))) > before + 0.05:
         before = now
@@ -74,18 +76,28 @@ async def _press_keys(guests):
     return times
 
 
+async def _in_silence(guests):
+    while time.perf_counter() - max(guest.heard_at for guest in guests) < 0.5:
+        await asyncio.sleep(0.05)
+
+
 async def _lead(presenter, guests):
-    """From the presenter's key to each guest's screen, over eight different screens."""
-    times = []
+    """From the presenter's key to the step on each guest's screen, and to the last of its picture.
+
+    Every step opens another screen, which costs a guest's app the most.
+    """
+    times, finished = [], []
     called = [guest.expect(_caption(0)) for guest in guests]
-    await presenter.send("~")
+    await presenter.send(F4)
     await asyncio.wait(called, timeout=20)
     for step in range(1, len(_SCREENS) + 1):
-        await asyncio.sleep(0.7)
+        await _in_silence(guests)
         seen, began = [guest.expect(_caption(step)) for guest in guests], time.perf_counter()
         await presenter.send("]")
         times += await asyncio.gather(*(milliseconds(began, each, 10) for each in seen))
-    return times
+        await _in_silence(guests)
+        finished += [1000 * (guest.heard_at - began) for guest in guests]
+    return times, finished
 
 
 def _state(guest):
@@ -94,7 +106,7 @@ def _state(guest):
 
 
 async def _all_press(guests, keys, text):
-    return await asyncio.gather(*(guest.answer(keys, text) for guest in guests))
+    return await asyncio.gather(*(guest.press(keys, text) for guest in guests))
 
 
 async def _full_room(server, tour):
@@ -102,16 +114,21 @@ async def _full_room(server, tour):
     with server.present("--tour", tour, size=SIZE) as terminal:
         terminal.wait_for("Join the room")
         presenter.attach(terminal)
-        await presenter.answer("\r", _caption(0))
-        report("60 guests joined at once, within", await join(server, guests, "nickname"), "s")
-        await asyncio.gather(*(g.answer(f"g{n}\r", "following") for n, g in enumerate(guests)))
-        await _all_press(guests, "~4", _ON_TRAIN)
-        await _all_press(guests[:TRAINING], " ", "After")
+        await presenter.press("\r", _caption(0))
+        await _at_rest(server)
+        report("60 guests joined at once, within", await join(server, guests, "Your nickname"), "s")
+        await asyncio.gather(*(g.press(f"g{n}\r", "following") for n, g in enumerate(guests)))
+        await _all_press(guests, F4 + "4", _ON_TRAIN)
 
+        await _all_press(guests[:TRAINING], " ", "steps/s")
         _report_times("key answered, 95%", await _press_keys(guests), 150)
-        _report_times("presenter's step arrived, 95%", await _lead(presenter, guests), 500)
+        await _all_press(guests[:TRAINING], "r", "paused")  # a run lasts only half a minute
+        await _all_press(guests[:TRAINING], " ", "steps/s")
+        arrived, finished = await _lead(presenter, guests)
+        _report_times("presenter's step arrived, 95%", arrived, 500)
+        _report_times("its picture worked out in full, 95%", finished, None)
         memory = _megabytes(server)
-        await _all_press(guests, "~", _ON_TRAIN)
+        await _all_press(guests, F4, _ON_TRAIN)
         await asyncio.sleep(0.5)
         report("guests dropped", sum(guest.dropped for guest in guests), most=0)
         report("memory a guest", memory / GUESTS, "MB", most=60, detail=f"{memory:,.0f} MB in all")
@@ -119,7 +136,7 @@ async def _full_room(server, tour):
         await cut(guests)
         before = list(map(_state, guests))
         training = sum("Train●" in guest.screen() for guest in guests)
-        report("guests who were training all that time", training, least=TRAINING)
+        report("guests who were still training", training, least=TRAINING)
         codes = [seat.split()[-1] for seat, _ in before]
         report("every link cut: all back, within", await join(server, guests, "help", codes), "s")
         await cut(guests)
@@ -134,13 +151,18 @@ async def _full_room(server, tour):
 
 
 async def _shared_model(server):
-    """Every prompt differs, so no answer can be shared. The pieces are counted on the screens."""
-    guests, things = crowd(ASKING), cycle(("lighthouse", "garden", "river", "castle", "robot"))
+    """The pieces are counted on the screens.
+
+    Every prompt differs, so no answer can be shared. They count, since a story would soon end,
+    and at a low temperature.
+    """
+    guests = crowd(ASKING)
+    await _at_rest(server)
     await join(server, guests, "Once upon")
-    await _all_press(guests, "c/", "stop typing")
+    await _all_press(guests, "c-----/", "stop typing")
     for number, guest in enumerate(guests):
-        prompt = f"Chapter {number + 1}. The long history of the {next(things)} began when"
-        await guest.answer(f"\x15\x1b[200~{prompt}\x1b[201~", "began when")
+        prompt = "Counting on: " + ", ".join(str(10 * number + n) for n in range(11, 15)) + ","
+        await guest.send(f"\x15\x1b[200~{prompt}\x1b[201~")
     await _at_rest(server)  # Write reads a prompt as it is typed
     await asyncio.gather(*(guest.send("\r") for guest in guests))
     began, starts = time.perf_counter(), [len(guest.received) for guest in guests]
@@ -152,7 +174,8 @@ async def _shared_model(server):
         for guest, start in zip(guests, starts, strict=True)
         if "Space stop" in guest.screen()  # the model may have ended a text
     ]
-    detail = f"median {median(rates):.1f}, of the {len(rates)} who were still writing"
+    detail = f"median {median(rates):.1f}"
+    report("guests who were still writing", len(rates), least=ASKING)
     report("30 guests ask SmolLM2: the slowest", min(rates), "tok/s", least=5, detail=detail)
     report("memory of that room, with its model", memory, "MB")
 
