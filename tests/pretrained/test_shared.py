@@ -221,6 +221,15 @@ def test_followers_cost_one_reading_whoever_asks_first(exported):
     assert sum(tokens_read) == len(writing.tokens) - 1
 
 
+def test_the_first_tokens_surprise_leaves_the_cached_text(exported):
+    model = load(exported)
+    model.odds([(5, 6, 7)])
+    first, second = model.odds([(), (5,)])
+    assert model.cache().tokens == (5, 6, 7)
+    np.testing.assert_array_equal(first.chances, model.odds([model.opened(())])[0].chances)
+    np.testing.assert_allclose(second.chances, model.odds([(5,)])[0].chances, 1e-4)
+
+
 def test_turns_go_to_whoever_has_had_least_and_tokens_go_together():
     """One guest's passes take a second each. Four others write, at a second for each batch."""
     events, now = [], threading.local()

@@ -19,7 +19,8 @@ Item = Event | Callable[[], object]
 
 _LONGEST_WAIT = 0.3  # for a job, before a key that leaves the screen calls off those before it
 _MOST_WAITING = 256
-_BETWEEN_TRIES = 0.005
+_BETWEEN_TRIES = 0.005, 0.2
+"""Seconds, which grow with the wait: a room's tries must not crowd out the model they wait for."""
 _BETWEEN_PICTURES = 0.05  # while keys keep coming
 
 
@@ -89,7 +90,9 @@ class InputQueue:
         due = time.monotonic() + _BETWEEN_PICTURES
         while self._items or self._retrying:
             if self._retrying:
-                await asyncio.sleep(_BETWEEN_TRIES)
+                least, most = _BETWEEN_TRIES
+                waited = time.monotonic() - self._waiting_since
+                await asyncio.sleep(min(max(least, waited / 4), most))
             if not self._retrying:
                 self._waiting_since = 0.0
             item, self._retrying = self._retrying or self._items.popleft(), None

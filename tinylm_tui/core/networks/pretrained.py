@@ -87,6 +87,13 @@ class Pretrained(GPT):
             caches[variant] = Cache()
         return caches[variant]
 
+    def logits(self, contexts: Sequence[Context]) -> Floats:
+        """What stands for an empty prompt is read apart, or it would replace the cached text."""
+        if contexts[0]:
+            return super().logits(contexts)
+        first = self.read(self.opened(()), last=1)
+        return np.hstack([first, super().logits(contexts[1:])]) if contexts[1:] else first
+
     def cached_odds(self) -> Callable[[Sequence[Context]], list[Odds]]:
         """One text goes on from whatever was last read. Several need a cache each."""
         side_by_side = super().cached_odds()

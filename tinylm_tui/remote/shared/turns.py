@@ -14,6 +14,7 @@ from tinylm_tui.core.arrays import Floats
 from tinylm_tui.core.networks.side_by_side import Step
 
 _MOST_TOGETHER = 16  # past this, a token gets little cheaper, and another core could have them
+_FEWEST_BESIDE = 7  # another batch: fewer had better wait for it, than read the weights again
 _HEAD_START = 0.25
 """Seconds, for the short work between passes. Doing it first is what fills the next batch."""
 
@@ -54,7 +55,7 @@ class Turns:
     ) -> None:
         self._free, self._read_together, self._clock = at_once, read_together, clock
         self._lock = threading.Lock()
-        self._least = 0.0
+        self._least, self._batches = 0.0, 0
         self.waiting: list[_Ticket] = []
 
     @contextmanager
@@ -79,6 +80,8 @@ class Turns:
         if ticket.outcome is None:
             self._read_for([ticket, *ticket.companions])
             share.since = self._clock()
+            with self._lock:
+                self._batches -= 1
             self._queue(ticket.companions, giving_up=0)
         if isinstance(ticket.outcome, Exception):
             raise ticket.outcome
@@ -102,15 +105,21 @@ class Turns:
         ticket.called.wait()
         ticket.share.since = self._clock()
 
+    def _ready(self) -> list[_Ticket]:
+        others = [ticket for ticket in self.waiting if not ticket.step]
+        too_few = self._batches and len(self.waiting) - len(others) < _FEWEST_BESIDE
+        return others if too_few else self.waiting
+
     def _queue(self, tickets: list[_Ticket], giving_up: int) -> None:
         with self._lock:
             self._free += giving_up
             self.waiting += tickets
-            while self._free and self.waiting:
+            while self._free and (ready := self._ready()):
                 self._least = max(self._least, min(t.share.seconds for t in self.waiting))
-                first, *others = sorted(self.waiting, key=_Ticket.place)
+                first, *others = sorted(ready, key=_Ticket.place)
                 if first.step:
                     first.companions = [t for t in others if t.step][: _MOST_TOGETHER - 1]
-                    others = [t for t in others if t not in first.companions]
-                self.waiting, self._free = others, self._free - 1
+                    self._batches += 1
+                self.waiting = [t for t in self.waiting if t not in (first, *first.companions)]
+                self._free -= 1
                 first.called.set()
