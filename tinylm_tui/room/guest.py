@@ -50,6 +50,9 @@ def _slow_work(workspace: Workspace) -> None:
     writer(workspace, READY_MADE).opening(1)
 
 
+_NICENESS = 6  # or the room, which carries every screen, would wait behind all that draw them
+
+
 class Preloaded:
     def __init__(self, handout: int, orders: socket.socket) -> None:
         with mmap.mmap(handout, 0, prot=mmap.PROT_READ) as data:
@@ -109,6 +112,7 @@ class Preloaded:
             room = socket.socket(fileno=lines["room"])
             return GuestApp(start, abilities, self._workspace, room, view, name)
 
+        yield_processor(_NICENESS)
         faulthandler.enable()  # standard error leads to the host's log, not to the guest
         fcntl.ioctl(0, termios.TIOCSCTTY, 0)  # so that resizes and hang-ups arrive as signals
         confine(self._size)

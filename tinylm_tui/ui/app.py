@@ -23,6 +23,7 @@ from tinylm_tui.ui.lesson_screen import LessonScreen
 from tinylm_tui.ui.screens import screen_class, settings_type
 from tinylm_tui.ui.start import Start
 from tinylm_tui.ui.terminal.abilities import Abilities
+from tinylm_tui.ui.terminal.composited import read_rows
 from tinylm_tui.ui.theme import Theme
 from tinylm_tui.ui.touring import TouringApp
 from tinylm_tui.ui.warm_up import warm_up
@@ -156,6 +157,8 @@ class TinyLM(TouringApp):
         self._showing = self.session
         if self.screen is not self.lesson:
             self.switch_screen(self.lesson)
+            self.lesson.redraw()  # now, since Textual takes four times as long to put it up
+            self.show(read_rows(self.lesson.rows, self.size.width, self.inks))
 
     def redraw(self) -> None:
         if self.tasks:

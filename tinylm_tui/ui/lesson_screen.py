@@ -6,9 +6,10 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
-from textual import events
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.geometry import Size
 from textual.message import Message
 from textual.screen import Screen
 
@@ -55,6 +56,8 @@ class LessonScreen(Screen[None], Generic[Settings], inherit_bindings=False):
         self._in_box = ""
         self._first_settings = self.settings_type()  # one object, since Write compares by identity
         self._pictures = [Picture() for _ in page.Page._fields]
+        self._drawn_at: Size | None = None
+        """None while it is out of sight, and so may be out of date."""
         self._shown: tuple[object, View] = (None, _placard(""))
 
     def view(self) -> View:
@@ -90,7 +93,7 @@ class LessonScreen(Screen[None], Generic[Settings], inherit_bindings=False):
         self.host.session.settings[self.lesson] = replace(settings, **changes)
 
     def compose(self) -> ComposeResult:
-        self.redraw()
+        self._draw_unless_drawn()
         yield from self._pictures
 
     def _latest_view(self) -> tuple[View, bool]:
@@ -123,6 +126,7 @@ class LessonScreen(Screen[None], Generic[Settings], inherit_bindings=False):
             if not self.host.drop_mirrored():
                 raise
             parts = self._laid_out()
+        self._drawn_at = self.app.size if self.is_active else None
         for picture, rows in zip(self._pictures, parts, strict=True):
             picture.show(rows, self.host.inks)
         room = [
@@ -200,11 +204,15 @@ class LessonScreen(Screen[None], Generic[Settings], inherit_bindings=False):
                 f"The box holds {self.box.max_length:,} characters, so the rest was left out."
             )
 
-    def on_screen_resume(self) -> None:
-        self.redraw()
+    def on_screen_suspend(self) -> None:
+        self._drawn_at = None
 
-    def on_resize(self) -> None:
-        self.redraw()
+    @on(events.ScreenResume)
+    @on(events.Resize)
+    def _draw_unless_drawn(self) -> None:
+        """A screen that opens gets both of these just after it is first drawn."""
+        if self._drawn_at != self.app.size:
+            self.redraw()
 
     async def on_key(self, event: events.Key) -> None:
         if event.character == "!" and (tour := self.host.touring) and tour.asking:

@@ -11,12 +11,19 @@ from textual.strip import Strip
 
 from tinylm_tui.ui.terminal.driver import Composited
 from tinylm_tui.ui.theme import Theme
+from tinylm_tui.ui.widgets.cells import Rows, block
 
 
 def _segments(strips: Iterable[Strip | None], cuts: list[int]) -> Iterator[Segment]:
     """A stretch has no strip where a widget's line fell short, as Rich measures it."""
     for strip, (start, end) in zip(strips, pairwise(cuts), strict=True):
         yield from Strip.blank(end - start) if strip is None else strip
+
+
+def read_rows(rows: Rows, width: int, theme: Theme) -> Composited:
+    """A screen with nothing laid over it."""
+    lines = [theme.for_terminal(theme.segments(row)) for row in block(rows, width, len(rows))]
+    return Composited(lines, None)
 
 
 def read_screen(screen: Screen[Any], theme: Theme) -> Composited:

@@ -73,6 +73,7 @@ async function join(code, ...others) {
       const wasKept = code === kept.code;
       if (wasKept && isWrongCode) delete kept.code;
       if (isWrongCode && others.length) return join(...others);
+      if (!isWrongCode) byId("code").value = code; // for another try, when there is room
       askForCode(wasKept && isWrongCode ? "Your seat is no longer here. Join with the room's code." : why);
     },
     dropped() {
