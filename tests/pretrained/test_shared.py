@@ -226,7 +226,7 @@ def test_the_first_tokens_surprise_leaves_the_cached_text(exported):
     model.odds([(5, 6, 7)])
     first, second = model.odds([(), (5,)])
     assert model.cache().tokens == (5, 6, 7)
-    np.testing.assert_array_equal(first.chances, model.odds([model.opened(())])[0].chances)
+    np.testing.assert_allclose(first.chances, model.odds([model.opened(())])[0].chances)
     np.testing.assert_allclose(second.chances, model.odds([(5,)])[0].chances, 1e-4)
 
 

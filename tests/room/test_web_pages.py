@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.room.browser import LAPTOP, PHONE, Tab, chromium, needs_chromium
-from tests.room.harness import CODE
+from tests.room.harness import CODE, F9
 from tests.room.web_harness import Relay, WebServer, make_certificate
 from tinylm_tui import load
 
@@ -156,14 +156,14 @@ def test_the_font_fits_and_the_keys_and_paste_work(visit):
 
 def test_a_laptop_and_a_phone_follow_vote_and_play(visit, server, relay, tmp_path):
     (tour := tmp_path / "tour.toml").write_text(TOUR)
-    laptop, phone = visit(LAPTOP), named(visit(PHONE), NICKNAME)
+    phone = named(visit(PHONE), NICKNAME)
     phone.sees("has not started yet")
-    seat_code(laptop)
     with server.present("--tour", tour, size=(100, 32)) as presenter:
-        laptop.wait_for("Your nickname")
+        phone.sees("Which <b>letter</b> follows which.")
+        laptop = visit(LAPTOP)
+        laptop.wait_for(lambda text: "Your nickname" in text and "<b>letter</b>" in text)
         laptop.page.keyboard.type("heron\n")
         laptop.wait_for(lambda text: "heron · seat" in text and "<b>letter</b>" in text)
-        phone.sees("Which <b>letter</b> follows which.")
         phone.press("Raise hand")
         presenter.wait_for("1 hand")
 
@@ -196,7 +196,7 @@ def test_a_laptop_and_a_phone_follow_vote_and_play(visit, server, relay, tmp_pat
         presenter.send("]]")
         phone.sees("You said: 7")
 
-        presenter.send("* ")
+        presenter.send(f"{F9} ")
         presenter.wait_for("Which model")
         presenter.send("\r")
         presenter.wait_for("How many hidden")
