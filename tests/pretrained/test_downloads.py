@@ -14,7 +14,7 @@ NAME = catalogue.OFFERED[0].name
 
 
 @pytest.fixture
-def asked(folder, tmp_path, monkeypatch):
+def asked(folder, tmp_path, monkeypatch, request):
     """Serves the folder under every name. Gives the requests so far."""
     requests = []
 
@@ -28,7 +28,7 @@ def asked(folder, tmp_path, monkeypatch):
             self.send_header("Content-Length", str(len(data)))
             if data:
                 self.send_header("ETag", hashlib.sha256(data).hexdigest())
-            else:
+            elif getattr(request, "param", "hub") == "hub":
                 self.send_header("X-Error-Code", "EntryNotFound")
             self.end_headers()
             self.wfile.write(data if self.command == "GET" else b"")
@@ -49,6 +49,7 @@ def asked(folder, tmp_path, monkeypatch):
         hub.shutdown()
 
 
+@pytest.mark.parametrize("asked", ["hub", "a mirror with bare 404s"], indirect=True)
 def test_nothing_comes_until_asked_for_and_then_only_once(asked, folder):
     assert not catalogue.is_cached(NAME)
     with pytest.raises(UserError, match="not been downloaded"):

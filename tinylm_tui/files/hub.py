@@ -4,7 +4,7 @@ import logging
 import re
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +44,14 @@ def cached_folder(name: str) -> Path | None:
         return None
 
 
+def _is_no_such_file(error: Exception) -> bool:
+    """A mirror may answer with a bare 404, which the library does not take for a missing file."""
+    from huggingface_hub import errors
+
+    is_bare = type(error) is errors.HfHubHTTPError and error.response.status_code == 404
+    return is_bare or isinstance(error, errors.RemoteEntryNotFoundError)
+
+
 @contextmanager
 def _online(name: str) -> Iterator[None]:
     """Turns trouble into a clear error. A file that the model does not have is no trouble."""
@@ -57,11 +65,12 @@ def _online(name: str) -> Iterator[None]:
     usual = constants.HF_HUB_DISABLE_XET, constants.DOWNLOAD_CHUNK_SIZE
     constants.HF_HUB_DISABLE_XET, constants.DOWNLOAD_CHUNK_SIZE = True, 1 << 18
     try:
-        with suppress(errors.RemoteEntryNotFoundError):
-            yield
+        yield
     except _StoppedError as stopped:
         raise stopped.args[0] from None
     except Exception as error:  # the hub and its HTTP client raise many unrelated kinds
+        if _is_no_such_file(error):
+            return
         if isinstance(error, OSError) and error.errno:
             raise UserError(f"Cannot download {name}: {error.strerror}.") from error
         # The first kind that fits decides: it is a case of the second.
