@@ -88,6 +88,18 @@ async def test_every_screen_fits_under_the_bar_and_a_question():
             assert ("╭" in text, "abcd-efgh" in text, "Sorry" in text) == (True, True, False), text
 
 
+@pytest.mark.parametrize(("keys", "follows"), [((), True), (("#",), False)])
+async def test_only_their_own_dialog_keeps_an_early_guest_from_following(keys, follows):
+    async with following(SEAT._replace(named=False, presenting=False)) as guest:
+        await guest.press(*keys)
+        guest.line.send(SEAT._replace(named=False))
+        async with asyncio.timeout(60):
+            while not (guest.app.seat.presenting and guest.app.in_dialog):
+                await asyncio.sleep(0.002)
+        await guest.shown(showing("counts"))
+        assert guest.app.following == follows
+
+
 async def test_the_last_questions_answers_are_not_taken_for_the_next_ones():
     last = PollView("old", "", "letters", (), False, 1, "u", (("u", 1),), "u", True)
     async with following(SEAT._replace(poll=last)) as guest:

@@ -156,11 +156,11 @@ def test_the_font_fits_and_the_keys_and_paste_work(visit):
 
 def test_a_laptop_and_a_phone_follow_vote_and_play(visit, server, relay, tmp_path):
     (tour := tmp_path / "tour.toml").write_text(TOUR)
-    phone = named(visit(PHONE), NICKNAME)
+    laptop, phone = visit(LAPTOP), named(visit(PHONE), NICKNAME)
     phone.sees("has not started yet")
+    seat_code(laptop)
     with server.present("--tour", tour, size=(100, 32)) as presenter:
         phone.sees("Which <b>letter</b> follows which.")
-        laptop = visit(LAPTOP)
         laptop.wait_for(lambda text: "Your nickname" in text and "<b>letter</b>" in text)
         laptop.page.keyboard.type("heron\n")
         laptop.wait_for(lambda text: "heron · seat" in text and "<b>letter</b>" in text)

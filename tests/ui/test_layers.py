@@ -46,7 +46,8 @@ async def test_an_open_head_and_attention_both_show_the_models_own_shares():
     gpt.read(tuple(gpt.tokenizer.encode(PROMPT)), trace=trace)
     shares = [percent(share) for share in trace.patterns[1][0, 2, -1].tolist()]
     async with visit(screen="layers") as app:
-        screen = await app.press("/", *PROMPT, "enter", *["right"] * 4, "enter")
+        await app.press("/", *PROMPT, "enter", "home", *["down"] * 3)
+        screen = await app.press(*["right"] * 4, "enter")
         assert "Layer 2, head 3" in screen
         assert re.findall(r"[\d.<]+%", screen.split("softmax")[1]) == shares
         screen = await app.press("6", "@", *"ready", "enter", *PROMPT, "enter", *["down"] * 6)

@@ -7,6 +7,7 @@ from tinylm_tui.channel.showing import Showing
 from tinylm_tui.channel.views import SeatView
 from tinylm_tui.core.errors import UserError
 from tinylm_tui.tour.player import Tour
+from tinylm_tui.ui.dialogs.prompt import Prompt
 from tinylm_tui.ui.host import Role
 from tinylm_tui.ui.room.led_tour import LedTour
 from tinylm_tui.ui.room.mirror import Mirror
@@ -21,6 +22,8 @@ class FollowingApp(RoomApp):
 
     seat: SeatView
     following = True
+    _naming: Prompt | None = None
+    """The room's request for a nickname, which opens by itself."""
     _latest: Showing | None = None
     _shown: Showing | None = None
     _under_dialog: tuple[object] | None = None
@@ -42,7 +45,8 @@ class FollowingApp(RoomApp):
     @property
     def is_busy_with_own(self) -> bool:
         """Whether they have begun something that a presenter's arrival should not hide."""
-        return bool(self.own.workspace.trainer.running or self.lesson.box or self.in_dialog)
+        in_own_dialog = self.in_dialog and self.screen is not self._naming
+        return bool(self.own.workspace.trainer.running or self.lesson.box or in_own_dialog)
 
     @property
     def overlay_can_close(self) -> bool:

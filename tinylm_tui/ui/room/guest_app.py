@@ -68,7 +68,6 @@ class GuestApp(FollowingApp):
         self.seat, self._offered_name = seat, name
         self._contests, self._entries = Contests(), work.Entries(self._trainer, self._enter)
         self._attached = True
-        self._naming: Prompt | None = None
         self._whereabouts, self._work = Whereabouts(), Work()
         self._work_timer: asyncio.TimerHandle | None = None
 
