@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.samples import load_text, text_of
+from tests.samples import HAN, load_text, text_of
 from tinylm_tui.core.data.spelling import find_words, normalise, normalise_start, normalise_text
 from tinylm_tui.core.tokenizers.vocabulary import alphabetical
 from tinylm_tui.files.source import bundled
@@ -28,14 +28,22 @@ def slow_merges(source, letters):
     return merges, words
 
 
-@given(st.text("aaabbc '", max_size=80))
+@given(st.text("aaabbc '", max_size=80) | st.text("abcdefgh ", min_size=60, max_size=300))
 def test_merges_match_recounting_from_scratch(source):
     text = text_of(source := "a " + source)
     expected, words = slow_merges(source, text.letters.symbols)
-    merges = merges_of(text, 200)
+    merges = merges_of(text, 300)
     assert merges == expected
     cut = cut_three_ways(source, text, merges)["pieces"]
     assert [t.id for t in cut.tokens if t.id is not None] == [t for word in words for t in word]
+
+
+@pytest.mark.parametrize("letters", [0, 300])
+@given(st.lists(st.tuples(st.integers(0, 9), st.text("abя", min_size=1, max_size=2)), min_size=1))
+def test_words_that_differ_only_at_the_end_get_their_own_ids(letters, endings):
+    words = ["a" * length + ending for length, ending in endings] + HAN[:letters]
+    text = text_of(", ".join(words))
+    assert [text.tokenizer.symbols[word] for word in text.ids] == words
 
 
 @given(st.text(max_size=30))

@@ -73,13 +73,20 @@ def in_words(codes: Ints) -> Flags:
     return inside
 
 
+def word_edges(codes: Ints) -> tuple[Ints, Ints]:
+    """Where each word starts, and where it ends."""
+    edges = np.flatnonzero(np.diff(in_words(codes), prepend=False, append=False))
+    return edges[::2], edges[1::2]
+
+
+def cut_out(text: str, starts: Ints, ends: Ints) -> list[str]:
+    return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+
 def find_words(text: str) -> tuple[list[str], Ints]:
     """The words of a normalised text, and where each starts.
 
     "don't stop!" gives ["don't", "stop"] and [0, 6].
     """
-    codes = code_points(text)
-    inside = in_words(codes)
-    spaced = np.maximum(codes * inside, ord(" "))  # every letter sorts after the space
-    starts = np.flatnonzero(np.diff(inside, prepend=False))[::2]
-    return spaced.tobytes().decode("utf-32-le").split(), starts
+    starts, ends = word_edges(code_points(text))
+    return cut_out(text, starts, ends), starts

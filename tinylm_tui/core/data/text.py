@@ -9,10 +9,25 @@ import numpy as np
 
 from tinylm_tui.core.arrays import Flags, Ints, renumber
 from tinylm_tui.core.data.sequences import Examples
-from tinylm_tui.core.data.spelling import APOSTROPHE, code_points, find_words
+from tinylm_tui.core.data.spelling import APOSTROPHE, code_points, cut_out, word_edges
 from tinylm_tui.core.errors import UserError
 from tinylm_tui.core.tokenizers.vocabulary import Vocabulary, alphabetical, check_letter_count
 from tinylm_tui.core.tokenizers.words import Words
+
+
+def _group_repeats(codes: Ints, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+    """One word of each group of equal words, and every word's group: "the" is looked up once.
+
+    A short word's letters fit side by side in one number. A longer word is a group of its own.
+    """
+    ranks = np.cumsum(np.bincount(codes, minlength=1) > 0)
+    letters = np.pad(ranks.astype(np.min_scalar_type(ranks[-1])).take(codes), (0, 8))
+    ahead = np.ndarray(len(codes), "<i8", letters, strides=letters.strides)[starts]
+    bits = (ends - starts) * 8 * letters.itemsize
+    keys, groups = renumber(np.where(bits < 64, ahead & ~(-1 << bits), ~starts))
+    examples = np.empty(len(keys), np.intp)
+    examples[groups] = np.arange(len(groups))
+    return examples, groups
 
 
 class Text:
@@ -24,8 +39,11 @@ class Text:
         starts: list[Ints] = []
         offset = 0
         for block in blocks:
-            words, places = find_words(block)
-            ids.append(np.fromiter(map(arrival.__getitem__, words), np.int32, len(words)))
+            codes = code_points(block)
+            places, ends = word_edges(codes)
+            examples, which = _group_repeats(codes, places, ends)
+            words = cut_out(block, places[examples], ends[examples])
+            ids.append(np.fromiter(map(arrival.__getitem__, words), np.int32, len(words))[which])
             starts.append((places + offset).astype(np.int32))
             kept.append(block)
             offset += len(block)

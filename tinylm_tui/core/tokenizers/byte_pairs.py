@@ -4,8 +4,11 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from tinylm_tui.core.tokenizers.pair_counts import Pair, PairCounts
+from tinylm_tui.core.tokenizers.pair_counts import Pair, PairCounts, independent
 from tinylm_tui.core.tokenizers.vocabulary import Vocabulary
+
+AT_ONCE = 32
+"""The most merges to make in one pass."""
 
 
 class Merge(NamedTuple):
@@ -21,14 +24,15 @@ def learn_merges(pairs: PairCounts, first_token: int, most: int) -> list[Merge]:
 
     b a n a n a     a + n is seen twice, and becomes an
     b an an a       now every pair is seen once
+
+    Runners-up that do not touch the winner are glued in the same pass, which changes nothing.
     """
-    merges = []
-    for token in range(first_token, first_token + most):
-        pair, times = pairs.commonest()
-        if times == 0:  # every word is now a single token
-            break
-        pairs.replace(pair, token)
-        merges.append(Merge(pair, token, times))
+    merges: list[Merge] = []
+    while len(merges) < most and (times := pairs.commonest(min(AT_ONCE, most - len(merges)))):
+        token = first_token + len(merges)
+        winners = independent(times, token)
+        pairs.replace(winners, token)
+        merges += (Merge(pair, token + i, times[pair]) for i, pair in enumerate(winners))
     return merges
 
 

@@ -12,8 +12,8 @@ from itertools import count, takewhile
 import numpy as np
 
 from tinylm_tui.core.arrays import Ints, positions_in
-from tinylm_tui.core.tokenizers.byte_pairs import Merge, apply_merges, learn_merges
-from tinylm_tui.core.tokenizers.pair_counts import GAP, PairCounts
+from tinylm_tui.core.tokenizers.byte_pairs import AT_ONCE, Merge, apply_merges, learn_merges
+from tinylm_tui.core.tokenizers.pair_counts import GAP, PairCounts, independent
 
 BYTES = 256
 FEWEST_TIMES = 5
@@ -113,8 +113,11 @@ class BytePieces:
             different: dict[str, int] = defaultdict(count().__next__)  # numbers them as they come
             which = np.fromiter(map(different.__getitem__, words), np.intp, len(words))
             pairs = _pairs_in(different, np.ones(len(different), int))
-            for pair, token, _ in self.merges:
-                pairs.replace(pair, token)
+            token = BYTES
+            while following := self.merges[token - BYTES :][:AT_ONCE]:
+                together = independent((merge.pair for merge in following), token)
+                pairs.replace(together, token)
+                token += len(together)
             tokens = pairs.tokens()
             gaps = np.flatnonzero(tokens == GAP)
             starts, lengths = gaps[which] + 1, np.diff(gaps)[which] - 1

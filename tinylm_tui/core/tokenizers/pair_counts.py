@@ -1,5 +1,8 @@
 """How often each two tokens are neighbours, kept up to date as they merge."""
 
+from collections.abc import Iterable, Sequence
+from itertools import count
+
 import numpy as np
 
 from tinylm_tui.core.arrays import Ints, runs
@@ -25,12 +28,13 @@ class PairCounts:
         self._before = np.arange(-1, len(tokens) - 1)
         # Different pairs are numbered as they appear. Number 0 stands for no pair.
         self._pair_at = np.zeros(len(tokens), np.intp)
-        self._pairs, self._latest = 1, 0
+        self._numbers: dict[int, int] = {}
         room = 3 * len(tokens) + 1  # each place starts with one pair, and its merge makes two
         self._keys, self._counts = np.zeros((2, room), np.int64)
-        self._keys[0] = -1
-        self._first_seen: list[Ints] = [np.empty(0, int)]
-        """For each number, the places that were counted along with it."""
+        self._places: list[Ints] = [np.empty(0, int)]
+        """For each number, the places that were counted along with it..."""
+        self._spans = np.zeros((2, room), np.intp)
+        """...and where among those its own begin and end."""
         self._count(np.arange(len(tokens) - 1))
 
     def _count(self, places: Ints) -> None:
@@ -41,38 +45,47 @@ class PairCounts:
         keys = keys[order]
         real = slice(keys.searchsorted(0), None)
         places, (keys, edges) = places[order[real]], runs(keys[real])
-        new, starts = slice(self._pairs, self._pairs + len(keys)), edges[:-1]
-        self._pair_at[places] = np.arange(new.start, new.stop).repeat(edges[1:] - starts)
+        starts, ends, first = edges[:-1], edges[1:], len(self._places)
+        new = slice(first, first + len(keys))
+        self._pair_at[places] = np.arange(new.start, new.stop).repeat(ends - starts)
         self._keys[new], self._counts[new] = keys, np.add.reduceat(self._weights[places], starts)
-        self._first_seen += [places] * len(keys)
-        self._pairs = new.stop
+        self._spans[:, new] = starts, ends
+        self._places += [places] * len(keys)
+        self._numbers.update(zip(keys.tolist(), count(first)))
 
-    def commonest(self) -> tuple[Pair, int]:
-        """The commonest pair and its count. A tie goes to the pair with the lowest ids."""
-        counts = self._counts[: self._pairs]
+    def commonest(self, most: int) -> dict[Pair, int]:
+        """So many pairs and their counts, commonest first. A tie goes to the lowest ids."""
+        counts = self._counts[: len(self._places)]
         counts[0] = 0
-        (tied,) = (counts == counts[counts.argmax()]).nonzero()
-        self._latest = number = int(tied[self._keys[tied].argmin()])
-        return divmod(int(self._keys[number]), 1 << _BITS), int(counts[number])
+        least = np.partition(counts, -most)[-most] if most < len(counts) else 0
+        (numbers,) = (counts >= max(1, least)).nonzero()
+        keys, counts = self._keys[numbers], counts[numbers]
+        order = np.lexsort((keys, -counts))[:most]
+        pairs = (divmod(key, 1 << _BITS) for key in keys[order].tolist())
+        return dict(zip(pairs, counts[order].tolist(), strict=True))
 
-    def replace(self, pair: Pair, token: int) -> None:
-        """Put one new token wherever the pair stands."""
-        key, number = pair[0] << _BITS | pair[1], self._latest
-        if self._keys[number] != key:
-            number = int((self._keys[: self._pairs] == key).argmax())
-        places = self._first_seen[number]
+    def _places_of(self, left: int, right: int) -> Ints:
+        number = self._numbers.get(left << _BITS | right, 0)
+        places: Ints = self._places[number][self._spans[0, number] : self._spans[1, number]]
         places = places[self._pair_at[places] == number]
-        if pair[0] == pair[1]:  # in "aaaa" the pairs overlap: take every other one, from the left
-            places.sort()
-            apart = np.append(True, self._after[places[:-1]] != places[1:])
-            order = np.arange(len(places))
-            places = places[(order - np.maximum.accumulate(order * apart)) % 2 == 0]
+        if left != right:
+            return places
+        places.sort()  # in "aaaa" the pairs overlap: take every other one, from the left
+        apart = np.append(True, self._after[places[:-1]] != places[1:])
+        order = np.arange(len(places))
+        return places.compress((order - np.maximum.accumulate(order * apart)) % 2 == 0)
+
+    def replace(self, pairs: Sequence[Pair], first_token: int) -> None:
+        """Put a new token wherever each pair stands. The pairs must be `independent`."""
+        found = [self._places_of(*pair) for pair in pairs]
+        places = np.concatenate(found)
         absorbed = self._after[places]
-        self._tokens[places], self._tokens[absorbed] = token, _ABSORBED
+        self._tokens[absorbed] = _ABSORBED
+        self._tokens[places] = first_token + np.arange(len(pairs)).repeat([*map(len, found)])
         self._after[places] = following = self._after[absorbed]
         self._before[following] = places
         leading = self._before[places]
-        changed = np.concatenate([places, leading[self._tokens[leading] != token]])
+        changed = np.concatenate([places, leading[self._tokens[leading] < first_token]])
         gone = np.concatenate([changed, absorbed])
         np.subtract.at(self._counts, self._pair_at[gone], self._weights[gone])
         self._pair_at[gone] = 0
@@ -81,3 +94,24 @@ class PairCounts:
     def tokens(self) -> Ints:
         """The words as they are now cut, with their gaps."""
         return np.asarray(self._tokens[self._tokens != _ABSORBED])
+
+
+def independent(pairs: Iterable[Pair], first_token: int) -> list[Pair]:
+    """The first few pairs, for as long as merging them at once is the same as one by one.
+
+    t + h and i + n are independent. t + h and h + e are not, since both want the h of "the".
+    Nor can a pair that a merge makes be commoner than the rest of these: th + e is no commoner
+    than h + e was, which would have come first and ended the row.
+    """
+    taken: list[Pair] = []
+    lefts: set[int] = set()
+    rights: set[int] = set()
+    for left, right in pairs:
+        if left in rights or right in lefts or max(left, right) >= first_token:
+            break
+        taken.append((left, right))
+        if left == right:  # a + a overlaps itself
+            break
+        lefts.add(left)
+        rights.add(right)
+    return taken
