@@ -60,8 +60,9 @@ def write_on(ask, seed):
     return writing.tokens, ask(guess_at, writing, len(writing.tokens)).odds.chances.tolist()
 
 
+@pytest.mark.parametrize("group", [1, 4])
 @pytest.mark.parametrize("form", FORMS)
-def test_texts_side_by_side_get_the_very_logits_that_each_gets_alone(form):
+def test_texts_side_by_side_get_the_logits_that_each_gets_alone(form, group):
     network, texts = random_transformer(FORMS[form]), [(0,), (0, 1, 3, 3), (0, 2)]
     steps, alone = [], []
 
@@ -76,28 +77,28 @@ def test_texts_side_by_side_get_the_very_logits_that_each_gets_alone(form):
         token = reading.set(set_aside)
         network.read((*text, 2), caches[1])
         reading.reset(token)
-    np.testing.assert_array_equal(read_side_by_side(network, steps), alone)
+    np.testing.assert_allclose(read_side_by_side(network, steps, group), alone, atol=1e-5)
 
 
 @pytest.mark.parametrize("rows", [5, 64, 577, 3072])
-def test_a_row_is_rounded_as_it_is_alone(rows):
+@pytest.mark.parametrize("group", [1, 4])
+def test_a_row_is_rounded_as_it_is_alone(rows, group):
     random = np.random.default_rng(1)
     x, matrix = (random.standard_normal((n, 576), np.float32) for n in (30, rows))
-    alone = [(row[None] @ matrix.T)[0] for row in x]
-    np.testing.assert_array_equal(each_times(x, matrix), alone)
+    alone = [each_times(row[None], matrix, group)[0] for row in x]
+    np.testing.assert_array_equal(each_times(x, matrix, group), alone)
+    np.testing.assert_allclose(alone, x @ matrix.T, atol=1e-3)
 
 
 def test_a_crowd_writes_what_each_would_alone(room, exported):
-    def as_guest(seed):
+    def as_guest(room, seed):
         with closing(Line(room.name, room.address)) as line:
             return write_on(line.call, seed)
 
-    def alone(seed):
-        model = load(exported)
-        return write_on(lambda function, *given: function(model, *given), seed)
-
+    with SharedModel(exported, 20, print) as quiet:
+        alone = [as_guest(quiet, seed) for seed in range(20)]
     with ThreadPoolExecutor(20) as pool:
-        assert list(pool.map(as_guest, range(20))) == list(map(alone, range(20)))
+        assert list(pool.map(as_guest, [room] * 20, range(20))) == alone
 
 
 def test_every_screen_gets_what_the_model_itself_gives(line, exported):

@@ -22,7 +22,7 @@ from tinylm_tui.core.tokenizers.protocol import Spelling, Tokenizer
 WORD_COUNTS = "word counts"
 
 _AT_ONCE = 64  # contexts, each of which is answered with a whole vocabulary
-_REMEMBERED = 8
+_REMEMBERED = 12
 
 _recent: WeakKeyDictionary[LanguageModel, dict[Context, Odds]] = WeakKeyDictionary()
 

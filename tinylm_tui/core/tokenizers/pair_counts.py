@@ -67,7 +67,7 @@ class PairCounts:
     def _places_of(self, left: int, right: int) -> Ints:
         number = self._numbers.get(left << _BITS | right, 0)
         places: Ints = self._places[number][self._spans[0, number] : self._spans[1, number]]
-        places = places[self._pair_at[places] == number]
+        places = places.compress(self._pair_at[places] == number)
         if left != right:
             return places
         places.sort()  # in "aaaa" the pairs overlap: take every other one, from the left

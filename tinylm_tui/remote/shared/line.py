@@ -21,7 +21,7 @@ _BETWEEN_TRIES = 0.2
 class Line:
     """It connects when it is first used, and again whenever the other end has hung up."""
 
-    tokens_at_once = 6  # a frame costs the host as much as a token does
+    tokens_at_once = 9  # a frame costs the host as much as a few tokens do
 
     def __init__(self, name: str, address: str) -> None:
         self.name, self._address = name, address

@@ -16,7 +16,7 @@ from tinylm_tui.core.errors import UserError
 from tinylm_tui.core.memory import keep_freed_memory, return_freed_memory, share_one_heap
 from tinylm_tui.core.networks.packing import Batch
 from tinylm_tui.core.networks.pretrained import Pretrained
-from tinylm_tui.core.networks.side_by_side import Step, read_side_by_side
+from tinylm_tui.core.networks.side_by_side import Step, quickest_group, read_side_by_side
 from tinylm_tui.core.networks.transformer import (
     TOKENS_AT_ONCE,
     Cache,
@@ -59,7 +59,8 @@ class Service:
 
     def __init__(self, model: Pretrained, most_lines: int) -> None:
         self._model = model
-        self._turns = Turns(min(cores(), _MOST_THREADS), partial(read_side_by_side, model))
+        together = partial(read_side_by_side, model, group=quickest_group())
+        self._turns = Turns(min(cores(), _MOST_THREADS), together)
         self._lines = threading.Semaphore(most_lines)
         self._lock = threading.Lock()
         self._underway: dict[bytes, Future[None]] = {}

@@ -14,7 +14,7 @@ from tinylm_tui.core.arrays import Floats
 from tinylm_tui.core.networks.side_by_side import Step
 
 _MOST_TOGETHER = 16  # past this, a token gets little cheaper, and another core could have them
-_FEWEST_BESIDE = 7  # another batch: fewer had better wait for it, than read the weights again
+_FEWEST_BESIDE = 4  # another batch: fewer had better wait for it, than read the weights again
 _HEAD_START = 0.25
 """Seconds, for the short work between passes. Doing it first is what fills the next batch."""
 

@@ -27,7 +27,7 @@ from tinylm_tui.writing_jobs import Page, marks_of, page_of
 
 _TICK = 0.04
 _FLAT_OUT = 100  # pieces a tick
-_MOST_OWED = 6  # pieces: the surprises of more would need the model to read them again
+_MOST_OWED = 9  # pieces: the surprises of more would need the model to read them again
 _OWN = ("model", "prompt", "pieces", "context", "chosen")  # to each side
 _TYPING = (
     ("Enter", "write on"),
