@@ -98,7 +98,7 @@ def _of_run(workspace: Workspace, run: TrackedRun, label: str) -> dict[str, Writ
     }
 
 
-def _ready_made(workspace: Workspace) -> Writer:
+def ready_made(workspace: Workspace) -> Writer:
     gpt, jobs = workspace.prose.book_gpt(), workspace.jobs
 
     def book() -> tuple[CopiedPieces, str]:
@@ -163,7 +163,7 @@ def gpts(workspace: Workspace) -> dict[str, Writer]:
         found[key] = unsourced(key, tuned.label or "tuned", tuned.data_name, tuned.default_network)
     for run in (run for run in runs if run.snapshot.stage):
         found |= _of_run(workspace, run, labels[run.id])
-    found[READY_MADE] = _ready_made(workspace)
+    found[READY_MADE] = ready_made(workspace)
     for run in (run for run in runs if not run.snapshot.stage):
         found |= _of_run(workspace, run, labels[run.id])
     return found

@@ -81,6 +81,21 @@ def test_a_guest_sees_what_the_presenter_sees_on_every_screen(tmp_path):
         assert "seed 1" in press(ada, "2", "In 32,178 names")
 
 
+def test_a_guest_who_only_watches_keeps_up_and_can_join_in_at_any_moment(tmp_path):
+    with room(tmp_path, "Ada") as (_, presenter, ada):
+        for keys, title in ("2", "2 Counts"), ("1", "1 Tokens"), ("3", "3 Sample"):
+            press(presenter, keys, title)  # the second is the one that Textual still has up
+            wait_until_alike(ada, presenter)
+        ada.resize(120, 36)
+        assert "3 Sample" in ada.wait_for("Ctrl+O data")
+        press(ada, ">", "context 2")
+        press(presenter, "5", "5 Words")
+        ada.wait_for("Next word")
+        press(ada, "?", "Glossary")
+        close(ada, "Glossary")
+        assert "following" in ada.wait_for("Next word")
+
+
 def test_wandering_and_being_called_back_cost_a_guest_nothing(tmp_path):
     with room(tmp_path, "Ada", "Bo") as (_, presenter, ada, bo):
         press(ada, "4ss", "step 2/")

@@ -20,7 +20,6 @@ from tinylm_tui.channel.views import SeatView
 from tinylm_tui.chat_jobs import Chat
 from tinylm_tui.confinement import confine
 from tinylm_tui.core.memory import return_freed_memory, share_one_heap
-from tinylm_tui.lessons.scores import READY_MADE
 from tinylm_tui.limits import Limits
 from tinylm_tui.pipes import SocketExchange, answer_requests, yield_processor
 from tinylm_tui.room.forks import Order, order
@@ -36,18 +35,16 @@ from tinylm_tui.ui.start import Start
 from tinylm_tui.ui.terminal.abilities import Abilities
 from tinylm_tui.ui.warm_up import warm_up
 from tinylm_tui.workspace import Workspace
-from tinylm_tui.writers import writer
 
 _PRELOADED = "ui.screens", "ui.dialogs", "ui.flows", "ui.views", "tour"
 
 
 def _slow_work(workspace: Workspace) -> None:
-    """What Scores, Chat and Write open with."""
+    """What Scores and Chat open with."""
     standings(workspace, "list")
     chat = Chat(workspace, ChatSettings())
     for stage in chat.stages:
         tally_of(workspace, chat.world, stage, wait=True)
-    writer(workspace, READY_MADE).opening(1)
 
 
 _NICENESS = 6  # or the room, which carries every screen, would wait behind all that draw them

@@ -156,9 +156,15 @@ class TinyLM(TouringApp):
                 lesson.close_box()
         self._showing = self.session
         if self.screen is not self.lesson:
-            self.switch_screen(self.lesson)
-            self.lesson.redraw()  # now, since Textual takes four times as long to put it up
-            self.show(read_rows(self.lesson.rows, self.size.width, self.inks))
+            self.put_up_lesson()
+
+    def put_up_lesson(self) -> None:
+        self.switch_screen(self.lesson)
+        self.lesson.redraw()  # now, since Textual takes four times as long
+        self.show_lesson()
+
+    def show_lesson(self) -> None:
+        self.show(read_rows(self.lesson.rows, self.size.width, self.inks))
 
     def redraw(self) -> None:
         if self.tasks:

@@ -11,10 +11,10 @@ from tinylm_tui.ui.dialogs.prompt import Prompt
 from tinylm_tui.ui.host import Role
 from tinylm_tui.ui.room.led_tour import LedTour
 from tinylm_tui.ui.room.mirror import Mirror
-from tinylm_tui.ui.room.room_app import RoomApp
+from tinylm_tui.ui.room.watching import WatchingApp
 
 
-class FollowingApp(RoomApp):
+class FollowingApp(WatchingApp):
     """A follower can use the screen that they are shown, and comes along when the presenter moves.
 
     Typing there, or going to another screen, is wandering off. Their own screens stay as they were.
@@ -83,6 +83,7 @@ class FollowingApp(RoomApp):
         if self._shown and self._shown.place != showing.place and self.overlay_can_close:
             self.close_dialogs()
         self._shown = showing
+        self.start_watching()
         if self.mirror is None:
             self.mirror = Mirror(self.own.workspace, showing)
         elif self.mirror.is_changed and showing.place == self.mirror.showing.place:
