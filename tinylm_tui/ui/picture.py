@@ -25,15 +25,16 @@ class Picture(Widget):
     def __init__(self) -> None:
         super().__init__()
         self.rows: Rows = []
-        self._strips: list[Strip] = []
+        self._strips: list[Strip | None] = []
+        """Each is made when Textual first asks for it."""
         self._drawn_in: Theme | None = None
         self.styles.height = 0
 
     def show(self, rows: Rows, theme: Theme) -> None:
         before = self.rows if theme == self._drawn_in else []
-        if rows != before:
+        if rows != self.rows or theme != self._drawn_in:
             self._strips = [
-                self._strips[y] if before[y : y + 1] == [row] else as_strip(row, theme)
+                self._strips[y] if before[y : y + 1] == [row] else None
                 for y, row in enumerate(rows)
             ]
             self.refresh()
@@ -42,7 +43,14 @@ class Picture(Widget):
         self.rows, self._drawn_in = rows, theme
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        return cropped(self._strips, crop)
+        if (theme := self._drawn_in) is None:
+            return cropped([], crop)
+        strips = [
+            as_strip(row, theme) if strip is None else strip
+            for strip, row in zip(self._strips, self.rows, strict=True)
+        ]
+        self._strips = [*strips]
+        return cropped(strips, crop)
 
     async def on_mouse_down(self, event: events.MouseDown) -> None:
         for mark, start, end in marks(self.rows[event.y] if event.y < len(self.rows) else []):

@@ -1,6 +1,7 @@
 """Reading Textual's screen, with every widget and dialog laid over one another."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -11,7 +12,7 @@ from textual.strip import Strip
 
 from tinylm_tui.ui.terminal.driver import Composited
 from tinylm_tui.ui.theme import Theme
-from tinylm_tui.ui.widgets.cells import Rows, block
+from tinylm_tui.ui.widgets.cells import Rows, Span, fit
 
 
 def _segments(strips: Iterable[Strip | None], cuts: list[int]) -> Iterator[Segment]:
@@ -20,10 +21,14 @@ def _segments(strips: Iterable[Strip | None], cuts: list[int]) -> Iterator[Segme
         yield from Strip.blank(end - start) if strip is None else strip
 
 
+@lru_cache(maxsize=128)  # most rows are those of the frame before
+def _line(row: tuple[Span, ...], width: int, theme: Theme) -> list[Segment]:
+    return theme.for_terminal(theme.segments(fit(list(row), width)))
+
+
 def read_rows(rows: Rows, width: int, theme: Theme) -> Composited:
     """A screen with nothing laid over it."""
-    lines = [theme.for_terminal(theme.segments(row)) for row in block(rows, width, len(rows))]
-    return Composited(lines, None)
+    return Composited([_line(tuple(row), width, theme) for row in rows], None)
 
 
 def read_screen(screen: Screen[Any], theme: Theme) -> Composited:
