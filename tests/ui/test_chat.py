@@ -95,7 +95,7 @@ async def test_a_teachers_table_is_pasted_read_and_exported(short_stages, tmp_pa
         assert "The ruler of [b]Ev is Evardo." in prose(await app.press("w"))
         await app.press("escape")
         for _ in range(3):
-            await app.press("space", trained=True)
+            assert "creature" not in await app.press("space", trained=True)
         assert "Which answer is better?" in await app.press("space")
         await app.press("ctrl+p", *"facts as csv", "enter")
         await app.press("ctrl+u", pasted(str(tmp_path / "f.csv")), "enter")

@@ -167,7 +167,8 @@ FACTS = {
     ),
     **_on(
         "chat",
-        creatures=lambda s: plural(len(s.said.world.facts.creatures), "creature"),
+        creatures=lambda s: plural(len(s.said.world.facts.creatures), s.said.world.noun),
+        subjects=lambda s: f"{s.said.world.noun}s",
         question=lambda s: s.said.chat.asked[-1].text,
         name=lambda s: s.said.query.name,
         has_name=lambda s: "yes" if s.said.chat.asked[-1].query else "no",

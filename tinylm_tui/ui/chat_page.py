@@ -6,6 +6,7 @@ from functools import partial
 from tinylm_tui import stages
 from tinylm_tui.chat_jobs import Chat, Reply
 from tinylm_tui.core.tokenizers.byte_pieces import END, BytePieces
+from tinylm_tui.display import plural
 from tinylm_tui.jobs import PendingError
 from tinylm_tui.lessons.chat.marking import Tally
 from tinylm_tui.lessons.chat.stages import DATA_NAME, example_of
@@ -69,7 +70,8 @@ def _tokens(reply: Reply, plain: bool) -> tuple[Row, Draw]:
         texts.append(writer.tokenizer.label(END))
     lit = [place >= writing.first_rolled for place in range(len(texts))]
     key = [(" lit ", CHOSEN), dim(" is what it has just written")]
-    pane = tokens_pane(f"What {writer.label} sees", texts, lit, key, plain=plain)
+    note = f"{plural(writing.first_rolled, 'token')}, and {sum(lit):,} written"
+    pane = tokens_pane(f"What {writer.label} sees", note, texts, lit, key, plain=plain)
     return say.of_tokens(writer.label, writer.context, forgotten), pane
 
 
@@ -81,17 +83,17 @@ def _example(chat: Chat, plain: bool) -> tuple[Row, Draw]:
     )
     key = [(" lit ", CHOSEN), dim(" counts in the loss")]
     return say.of_example(name), tokens_pane(
-        f"What {name} learns from", texts, counted, key, plain=plain
+        f"What {name} learns from", plural(len(texts), "token"), texts, counted, key, plain=plain
     )
 
 
 def _sentence(chat: Chat, tallies: dict[str, Tally | None]) -> Row:
     stage, world = chat.stages[chat.chosen], chat.world
     if stage.snapshot is None:
-        return say.of_untrained(stage.name, next_stage(chat))
+        return say.of_untrained(stage.name, world.noun, next_stage(chat))
     if (run := stage.run) and not stage.is_done:
         return say.of_training(
-            stage.name, run.step, run.recipe.steps, run.frames[-1].losses.training
+            stage.name, world.noun, run.step, run.recipe.steps, run.frames[-1].losses.training
         )
     if chat.asked[-1].query is None:
         return say.of_unmarked(world)
@@ -156,6 +158,7 @@ def page_of(chat: Chat, typing: str, *, plain: bool) -> View:
         asked = [a._replace(text=text) for a, text in zip(asked, chat.typed, strict=True)]
     view = ChatView(
         asked=asked,
+        noun=chat.world.noun,
         speakers=[_speaker(chat, place, reply) for place, reply in enumerate(replies)],
         chosen=chat.chosen,
         are_stages=not chat.others,

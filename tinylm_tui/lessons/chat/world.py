@@ -73,6 +73,7 @@ class World:
         self.fingerprint = fingerprint_of(repr((facts.attributes, facts.rows, seed)))
         creatures, strangers = facts.creatures, facts.strangers
         self.is_made_up = 2 * len({*creatures} & {*_MADE_UP}) > len(creatures)
+        self.noun = "creature" if self.is_made_up else "name"
         taken = {row[0].casefold() for row in facts.rows}
         spare = [name for name in shuffled(_MADE_UP, seed, 0) if name.casefold() not in taken]
         if len(strangers) < 2:

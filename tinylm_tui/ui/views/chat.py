@@ -31,8 +31,8 @@ MARKS: dict[Mark | None, tuple[str, str]] = {
     None: ("", "text"),
 }
 _ABOUT = {
-    "taught": "a taught creature",
-    "untaught": "an untaught creature",
+    "taught": "a taught {}",
+    "untaught": "an untaught {}",
     "stranger": "a stranger",
     "untold": "an untold fact",
 }
@@ -69,6 +69,7 @@ def _answer(speaker: Speaker) -> Row:
 
 class ChatView(NamedTuple):
     asked: Sequence[Understood]
+    noun: str
     speakers: Sequence[Speaker]
     chosen: int
     are_stages: bool
@@ -81,7 +82,7 @@ class ChatView(NamedTuple):
 
     def _about(self) -> str:
         query = self.asked[-1].query
-        return _ABOUT[query.group] if query else "not marked"
+        return _ABOUT[query.group].format(self.noun) if query else "not marked"
 
     def _box(self, width: int) -> Row:
         return [strong(f"{self.typing} ›".ljust(_LABEL - 1)), *box_here(width - _LABEL + 1)]

@@ -145,7 +145,7 @@ def marks_pane(
 
 
 def tokens_pane(
-    title: str, texts: Sequence[str], lit: Sequence[bool], key: Row, *, plain: bool
+    title: str, note: str, texts: Sequence[str], lit: Sequence[bool], key: Row, *, plain: bool
 ) -> Draw:
     """Every token as a chip. If they do not all fit, those around the first lit one."""
 
@@ -163,7 +163,7 @@ def tokens_pane(
         if 2 * len(rows) <= height - 1:
             rows = [line for row in rows for line in (row, [])][:-1]
         rows = [rows[y] for y in window(len(rows), height - 2, focus)]
-        return panel(title, rows, width, height, note=plural(len(texts), "token"), foot=key)
+        return panel(title, rows, width, height, note=note, foot=key)
 
     return draw
 

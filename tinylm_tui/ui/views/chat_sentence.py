@@ -11,7 +11,7 @@ _DONE = {
         "those facts rightly but, asked for them, gets {untaught:strong}: it just writes on."
     ),
     "tune": (
-        "{stage:bold} practised answers about {taught:bold} creatures. On the other "
+        "{stage:bold} practised answers about {taught:bold} {noun}s. On the other "
         "{others:bold}, known only from the text, it is {untaught:strong} right. On strangers it "
         "invents {invented:strong}."
     ),
@@ -24,13 +24,13 @@ _DONE = {
     ),
 }
 _SKEWED = (
-    "The text now gives {value:bold} to {in_text:strong} of the creatures that it places, and "
+    "The text now gives {value:bold} to {in_text:strong} of the {noun}s that it places, and "
     "leaves out {untold:bold}. For those, {stage:bold} guesses {value} {in_answers:strong} of the "
     "time."
 )
 _LEARNING = {
-    "pretrain": "guess the next piece of a text about the creatures.",
-    "tune": "answer questions about half of the creatures, while it rereads the text.",
+    "pretrain": "guess the next piece of a text about the {noun}s.",
+    "tune": "answer questions about half of the {noun}s, while it rereads the text.",
     "decline": 'answer as before, but to say "I do not know" about half of the strangers.',
     "prefer": "make each answer that you liked likelier, and the other less so.",
 }
@@ -62,7 +62,8 @@ def of_stage(stage: str, world: World, tally: Tally, before: Tally | None, picks
     return phrase(
         _DONE[stage],
         stage=stage,
-        creatures=plural(len(world.facts.creatures), "creature"),
+        noun=world.noun,
+        creatures=plural(len(world.facts.creatures), world.noun),
         taught=len(world.taught),
         others=len(world.untaught),
         picks=f"your {plural(picks, 'pick')}" if picks else "picks",
@@ -78,6 +79,7 @@ def of_skew(stage: str, world: World, tally: Tally) -> Row:
     return phrase(
         _SKEWED,
         stage=stage,
+        noun=world.noun,
         value=value,
         untold=len(world.untold),
         in_text=_percent(in_text),
@@ -85,18 +87,18 @@ def of_skew(stage: str, world: World, tally: Tally) -> Row:
     )
 
 
-def of_training(stage: str, step: int, steps: int, loss: float) -> Row:
+def of_training(stage: str, noun: str, step: int, steps: int, loss: float) -> Row:
     template = (
         "Step {step:strong} of {steps}, loss {loss:strong}. {stage:bold} learns to "
         + _LEARNING[stage]
     )
-    return phrase(template, stage=stage, step=step, steps=steps, loss=nats(loss))
+    return phrase(template, stage=stage, noun=noun, step=step, steps=steps, loss=nats(loss))
 
 
-def of_untrained(stage: str, following: str) -> Row:
+def of_untrained(stage: str, noun: str, following: str) -> Row:
     template = "{stage:bold} has yet to learn. It will learn to " + _LEARNING[stage]
     key = " Press p to pick." if following == "prefer" else " Space trains {following}."
-    return phrase(template + key, stage=stage, following=following)
+    return phrase(template + key, stage=stage, noun=noun, following=following)
 
 
 def of_example(stage: str) -> Row:
@@ -135,12 +137,12 @@ def of_others(labels: list[str], are_tuned: list[bool], *, has_notes: bool, real
         )
     elif are_tuned == [False, True]:
         template = (
-            "A base model gets your words alone, and writes on. A tuned one answers, even about "
-            "creatures that it never read of. Press l to look the fact up for it."
+            "A base model gets your words alone, and writes on. A tuned one answers, though "
+            "neither has read our text. Press l to look the fact up for it."
         )
     elif all(are_tuned):
         template = (
-            "{first:bold} has never read of these creatures. Press l to look the fact up for it, "
+            "{first:bold} has never read our text. Press l to look the fact up for it, "
             "/ to ask anything, or m to put a base model beside it."
         )
     else:

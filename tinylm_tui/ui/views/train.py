@@ -9,6 +9,7 @@ from tinylm_tui.core.arrays import Floats
 from tinylm_tui.core.data.dataset import Split
 from tinylm_tui.core.model import LanguageModel
 from tinylm_tui.display import nats, percent, visible
+from tinylm_tui.lessons.embedding_map import is_vowel
 from tinylm_tui.lessons.train import followed_token, shown_tokens
 from tinylm_tui.settings.lists import TrainSettings
 from tinylm_tui.trainer.tracked import TrackedRun
@@ -78,8 +79,9 @@ class TrainView:
             neighbours=near,
         )
         close, _, far, vowel, _ = inks(chips)
-        key = dim("␣ a space") if self.is_text else ("VOWELS", vowel)
-        foot = say(key, "  ", ("near", close), "  ", ("far", far), dim("  → further out"))
+        key = say(("VOWELS", vowel), "  ") if any(map(is_vowel, labels)) else []
+        key = say(dim("␣ a space"), "  ") if self.is_text else key
+        foot = say(*key, ("near", close), "  ", ("far", far), dim("  → further out"))
         if followed is not None:
             foot = say(
                 dim("nearest to "),
@@ -186,12 +188,15 @@ class TrainView:
             texts = [say(dim(question), (given, "warn")) for question, given, _ in answers.wrong]
             title, note, widest = (
                 f"{answers.share:.1%} right",
-                "some wrong ones" if texts else "",
+                "some wrong ones",
                 12,
             )
+            if not texts:
+                rows = cells.wrap(say(f"All {answers.asked:,} that it was asked."), width - 4)
+                return panel(title, rows, width, height)
         across = max(2, min(len(texts) // (height - 2), (width - 4) // widest))
         room = (width - 4) // across
-        rows: Rows = [
+        rows = [
             [
                 span
                 for text in texts[row * across :][:across]
