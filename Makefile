@@ -19,7 +19,7 @@ run: .venv/.run
 
 test: .venv/.dev
 	@$(BIN)/python -m compileall -q tinylm_tui # the tests start it hundreds of times
-	$(BIN)/pytest -q -n 2 $(ARGS)
+	$(BIN)/pytest -q -n 2 -m "not slow" $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

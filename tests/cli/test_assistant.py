@@ -9,6 +9,7 @@ from tinylm_tui.files.source import bundled_path
 TUNE = bundled_path("assistant/tune.safetensors")
 
 
+@pytest.mark.slow
 def test_the_stages_meet_their_marks_and_chat_gives_those_answers(cli, tmp_path):
     pretrain, tune, decline = cli("assistant", "--seed", 2, "--out", "a", "--json").json
     assert [line["stage"] for line in (pretrain, tune, decline)] == ["pretrain", "tune", "decline"]

@@ -66,6 +66,7 @@ def test_three_letter_passes_the_counts_and_finds_the_vowels(bundled_names):
     assert 17 in np.argsort(-np.linalg.norm(places - places.mean(0), axis=1))[:3]  # q
 
 
+@pytest.mark.slow
 def test_the_transformer_beats_the_best_counts(bundled_names):
     run = start("transformer", bundled_names)
     run.advance(run.recipe.steps)

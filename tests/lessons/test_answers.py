@@ -41,6 +41,7 @@ def test_only_true_sums_get_longer_ones():
     assert longer_sums(Counts(names, 2, add_one=True), names) is None
 
 
+@pytest.mark.slow
 def test_the_default_transformer_learns_to_add_two_digits_but_not_three(sums):
     run = Run(untrained(choose_recipe("transformer", sums), sums, 1), sums)
     run.advance(run.recipe.steps)

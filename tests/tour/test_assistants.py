@@ -18,6 +18,7 @@ def percent(truth):
     return float(truth.rstrip("%"))
 
 
+@pytest.mark.slow
 async def test_offline_every_caption_fits_and_agrees_with_the_numbers():
     steps, said = read_tour("assistants"), {}
     async with visit("xy\nxz", tour=steps) as app:

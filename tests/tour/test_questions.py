@@ -25,6 +25,7 @@ def test_answers_are_marked_and_tallied():
     assert [number.is_right(n, "2.1 nats") for n in ("2", "2.2", "2.21")] == [True, True, False]
     assert number.tally(["10", "9", "10"]) == [("9", 1), ("10", 2)]
     assert Question().is_right(Question().read(" TH "), '"th"')
+    assert Question().is_right(Question().read("."), "•")
     choice = Question("choice", ("Yes", "No"))
     assert choice.tally([choice.read("no")]) == [("Yes", 0), ("No", 1)]
 

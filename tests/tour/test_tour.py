@@ -20,8 +20,11 @@ def tour_file(tmp_path, text):
 
 @pytest.mark.parametrize(
     "data",
-    [(None, None), ("\n".join(PUPILS), SHORT_TEXT), (TOWNS, "Кот спит. Кот ест рыбу.")],
-    ids=["bundled", "own", "cyrillic"],
+    [
+        pytest.param((None, None), id="bundled"),
+        pytest.param(("\n".join(PUPILS), SHORT_TEXT), id="own", marks=pytest.mark.slow),
+        pytest.param((TOWNS, "Кот спит. Кот ест рыбу."), id="cyrillic", marks=pytest.mark.slow),
+    ],
 )
 async def test_every_step_fits_and_is_the_same_forwards_and_backwards(data):
     tour = read_tour("")

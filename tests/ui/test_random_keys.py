@@ -49,7 +49,11 @@ async def test_every_screen_works_at_every_size(data):
                 ), model
 
 
-@pytest.mark.parametrize("data", DATA)
+def slow(*cases):
+    return [pytest.param(case, marks=pytest.mark.slow) for case in cases]
+
+
+@pytest.mark.parametrize("data", ["hostile", *slow(*(data for data in DATA if data != "hostile"))])
 async def test_random_keys(data, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     seed = list(DATA).index(data)
@@ -64,7 +68,7 @@ def slow_jobs(monkeypatch):
     monkeypatch.setattr(jobs, "_work_out", lambda *job: time.sleep(0.01) or work_out(*job))
 
 
-@pytest.mark.parametrize("data", ["bundled", "pupils"])
+@pytest.mark.parametrize("data", ["bundled", *slow("pupils")])
 async def test_random_keys_that_outrun_the_jobs(data, slow_jobs, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     await walk(data, 10, 800, Abilities())

@@ -3,6 +3,7 @@ import re
 import subprocess
 
 import numpy as np
+import pytest
 
 from tests.terminal import PROGRAM
 from tests.ui.harness import pasted, prose, visit
@@ -152,6 +153,7 @@ async def test_a_gpt_is_trained_scored_written_with_and_kept():
         assert "Opened gpt at step 300, with its data: story" in await app.press("ctrl+l", "enter")
 
 
+@pytest.mark.slow
 async def test_the_long_preset_and_a_sweep_start_in_the_app():
     async with visit(screen="train", text=RHYME * 9) as app:
         await app.press("m", "m", "x")

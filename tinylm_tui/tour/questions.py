@@ -21,6 +21,7 @@ def _value(number: str) -> float:
 
 def _folded(text: str) -> str:
     words = " ".join(unicodedata.normalize("NFC", text).lower().split())
+    words = words.replace("•", ".")  # how the end is shown in a list with dots; no key types it
     return words.strip("\"'") or words
 
 

@@ -47,7 +47,7 @@ class JoinScreen(Overlay):
         presenter, abilities = self._presenter, self.host.inks.abilities
         invitation, hidden = presenter.invitation, presenter.hides_nicknames
         if notice := "".join(text for text, _ in presenter.notice):
-            invitation = invitation._replace(notes=(notice, *invitation.notes))
+            invitation = invitation._replace(notes=(*invitation.notes, notice))
         names = [guest.nickname for guest in presenter.room.guests if guest.present]
         host = f"[{invitation.host}]" if ":" in invitation.host else invitation.host
         link = invitation.link or f"ssh://guest@{host}:{invitation.port}"

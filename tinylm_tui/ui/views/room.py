@@ -79,7 +79,8 @@ def join_screen(
     for note in invitation.notes:
         lines += wrap([dim(note)], left - 4)
     lines += wrap([dim(f"Host key {invitation.fingerprint.replace(':', ': ')}")], left - 4)
-    lines = lines[: height - 5]
+    if len(lines) > height - 5:
+        lines = [line for line in lines if line][: height - 5]
     below = height - len(lines) - 2
     arrived: Rows = [[dim("The nicknames are hidden." if names is None else "Nobody yet.")]]
     if names:

@@ -6,7 +6,18 @@ from typing import NamedTuple
 from tinylm_tui.core.tokenizers.byte_pairs import BytePairs
 from tinylm_tui.core.tokenizers.protocol import Cut, Token
 from tinylm_tui.display import plural, standalone
-from tinylm_tui.ui.widgets.cells import Row, Rows, box_here, clickable, dim, panel, phrase, wrap
+from tinylm_tui.ui.widgets.cells import (
+    Row,
+    Rows,
+    box_here,
+    clickable,
+    dim,
+    gap,
+    panel,
+    phrase,
+    strong,
+    wrap,
+)
 from tinylm_tui.ui.widgets.chips import chip_lines, last_that_fit
 
 _MERGE = "merge {number}: {left:bold} + {right:bold} → {piece:strong}, seen {times}"
@@ -71,7 +82,7 @@ class TokensView(NamedTuple):
         note = "" if self.typing else "type to try your own"
         rows = panel("Sentence", [box], width, 3, note=note, active=self.typing)
         if height < 3 + 4 * len(lines):
-            rows = rows[1:2]
+            rows = [[strong(" ›") if self.typing else gap(2), *box]]
         if height < 1 + 4 * len(lines) and len(lines) > 3:
             # A real tokenizer takes the place of the GPT's, and then that row goes too.
             return self._replace(cuts=[*self.cuts[:3], *self.cuts[4:]]).draw(width, height)
