@@ -18,6 +18,7 @@ def run(inputs):
         ("the book's words", words),
         ("2,000 of them", words[::8][:2000]),
         ("2,000 of the text's lines", [s for s in text.splitlines() if 20 < len(s) < 80][:2000]),
+        ("3,000 neighbours in the book's words", words[5000:8000]),
         ("the book's lines", [line for line in book.splitlines() if 20 < len(line) < 80][:5000]),
     ):
         path = inputs.folder / "other"

@@ -35,6 +35,8 @@ class Recipe(Architecture):
     """The share of the rate that is left at the end, after a straight decline."""
     weight_decay: float = 0.0
     dropout: float = 0.0
+    context_dropout: float = 0.0
+    """The share of tokens that, in training, may read only the nearest few."""
     averaging: float = 0.0
     """If above zero, guesses use the weights averaged over about this share of the steps so far."""
     data: float = 1.0
@@ -50,7 +52,7 @@ class Recipe(Architecture):
             "steps": (1, MOST_STEPS),
             "warm_up": (0, MOST_STEPS),
             "batch_warm_up": (0, 100_000),
-            "dropout": (0, 0.9),
+            **dict.fromkeys(("dropout", "context_dropout"), (0, 0.9)),
             "data": SHARE_RANGE,
         }
         for name, (low, high) in ranges.items():

@@ -74,7 +74,12 @@ class Run:
         self.last_watched = _thinned(self.split, glances.last_training, glances.last_held_out)
         """What is scored at the end, which for a text includes all that is held out."""
         self.training_data = TrainingData(
-            self.split.training, recipe.batch, recipe.dropout, recipe.batch_warm_up, self.seed
+            sequences=self.split.training,
+            batch=recipe.batch,
+            dropout=recipe.dropout,
+            context_dropout=recipe.context_dropout,
+            batch_warm_up=recipe.batch_warm_up,
+            seed=self.seed,
         )
         one_reading = data.split.training.tokens // recipe.batch
         self._check_every = max(5, min(recipe.steps // 5, one_reading))

@@ -13,14 +13,23 @@ _NAMED_FIRST = ("embedding", "hidden", "layers", "heads", "context", "rate", "da
 _TEMPLATES = {"embedding": "embedding {:,}", "hidden": "hidden {:,}", "heads": "heads {:,}"}
 
 
-def _from_long_preset(recipe: Recipe) -> bool:
-    """Told by its dropout, which no dial changes, or by two dials where fitting has hidden that."""
-    presets = NETWORKS[recipe.model].presets
+def _long_preset(usual: Recipe) -> Recipe | None:
+    """With its dials fitted to the data in the same proportions as the default's were."""
+    presets = NETWORKS[usual.model].presets
     if (long := presets.get("long")) is None:
-        return False
-    usual = presets["default"]
-    if long.final_rate != usual.final_rate:  # which neither a dial nor fitting changes
-        return recipe.final_rate == long.final_rate
+        return None
+    dials = {}
+    for name in _NAMED_FIRST:
+        if before := getattr(presets["default"], name):
+            value = getattr(long, name)
+            dials[name] = type(value)(round(value * getattr(usual, name) / before, 9))
+    return replace(long, **dials)
+
+
+def _is_from(long: Recipe, recipe: Recipe, usual: Recipe) -> bool:
+    """Told by what no dial changes, or by two dials where fitting has hidden that."""
+    if long.final_rate != NETWORKS[usual.model].presets["default"].final_rate:
+        return recipe.final_rate == long.final_rate != usual.final_rate
     dials = [(each.layers, each.rate) for each in (recipe, long, usual)]
     return recipe.dropout == long.dropout != usual.dropout or dials[0] == dials[1] != dials[2]
 
@@ -35,9 +44,8 @@ def differences(recipe: Recipe, usual: Recipe) -> str:
     if recipe.pairs or recipe.distance_bias:  # its other settings had other defaults then
         parts.append(_VERSION_1)
         names.remove("rate")
-    elif _from_long_preset(recipe) and not _from_long_preset(usual):
+    elif (long := _long_preset(usual)) and _is_from(long, recipe, usual):
         parts.append(_LONG_PRESET)
-        long = NETWORKS[recipe.model].presets["long"]
         usual = replace(usual, **{name: getattr(long, name) for name in names})
     is_other_preset = bool(parts)
 

@@ -47,6 +47,7 @@ class TrainingData(NamedTuple):
     seed: int = 0
     step: int = 0
     """The first of the block."""
+    context_dropout: float = 0.0
 
 
 class Glances(NamedTuple):

@@ -1,20 +1,25 @@
 """The standard transformer, with the recipes that suit a list of short items."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import ClassVar
+
+import numpy as np
 
 from tinylm_tui.core.arrays import Floats, Ints
 from tinylm_tui.core.data.questions import has_answers
 from tinylm_tui.core.data.sequences import Sequences
+from tinylm_tui.core.networks.base import TrainingData
 from tinylm_tui.core.networks.packing import Batch
 from tinylm_tui.core.networks.shortcuts import SoftTargets
 from tinylm_tui.core.networks.transformer import Transformer
 from tinylm_tui.core.recipe import SIZE_RANGES, Recipe
 
 _USUAL_LENGTH = 7  # tokens in an item, which the presets were tuned on
-_READINGS = 22  # of a short list of longer items
+_READINGS = 40  # of a list of longer items, at most
+_NEAREST = 3  # tokens back, that context dropout leaves at most
 _FEW_ITEMS = 1500
-_SHORT_LIST = 60_000  # tokens
+_SHORT_LIST, _LONG_LIST = 60_000, 100_000  # tokens
 
 _DEFAULT = Recipe(
     "transformer",
@@ -31,6 +36,29 @@ _DEFAULT = Recipe(
     weight_decay=0.15,
     averaging=0.1,
 )
+
+
+def _for_longer_items(recipe: Recipe, tokens: int) -> Recipe:
+    """They share stems and endings at any place, which take many readings to learn.
+
+    The fewer the tokens, the sooner it would memorise them, and the more it is held back.
+    """
+    if tokens > _LONG_LIST:
+        recipe = replace(recipe, embedding=96, hidden=384)
+    batch = 600
+    return replace(
+        recipe,
+        positions="rotary",
+        batch=batch,
+        rate=recipe.rate / 2,
+        steps=min(3000 + 2 * recipe.steps, round(_READINGS * tokens // batch, -1)),
+        warm_up=20,
+        final_rate=0.2,
+        averaging=0.2,
+        dropout=round(recipe.dropout / 3 + 20 / tokens**0.5, 2),
+        context_dropout=round(0.35 * min(1, 70_000 / tokens), 2),
+        weight_decay=round(min(0.6, 9000 / tokens), 3),
+    )
 
 
 class ListTransformer(Transformer):
@@ -55,14 +83,17 @@ class ListTransformer(Transformer):
             return replace(recipe, steps=steps, warm_up=50, dropout=0.3, weight_decay=0.6)
         if is_like_names:
             return recipe
-        # Longer items share stems and endings, at any place. Those take many readings to learn.
-        recipe, one_reading = replace(recipe, positions="rotary"), training.tokens / recipe.batch
-        if is_short:
-            steps = int(round(one_reading * _READINGS, -1))
-            return replace(recipe, steps=steps, warm_up=20, dropout=0.3, weight_decay=0.3)
-        steps = recipe.steps * min(4, stretch + 1)
-        dropout = max(recipe.dropout, min(0.25, round(steps / one_reading / 150, 2)))
-        return replace(recipe, steps=steps, warm_up=20, dropout=dropout, weight_decay=0.08)
+        return _for_longer_items(recipe, training.tokens)
+
+    def batches(self, data: TrainingData, random: np.random.Generator) -> Iterator[Batch]:
+        """With context dropout it learns to guess from little too, as counts that back off do."""
+        for batch in super().batches(data, random):
+            if data.context_dropout:
+                dice, shape = np.random.default_rng([batch.dropout_seed, 1]), batch.positions.shape
+                near = np.minimum(batch.positions, dice.integers(1, _NEAREST + 1, shape))
+                is_cut = dice.random(shape) < data.context_dropout
+                batch = batch._replace(reach=np.where(is_cut, near, batch.positions))
+            yield batch
 
     def answers(self, sequences: Sequences, batch: Batch) -> tuple[Ints, Floats]:
         if self._soft_targets is None or self._soft_targets.sequences is not sequences:

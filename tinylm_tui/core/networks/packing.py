@@ -44,6 +44,8 @@ class Batch(NamedTuple):
     """For training: the cells of the logits that are right, and each one's share."""
     dropout: float = 0.0
     dropout_seed: int = 0
+    reach: Ints | None = None
+    """How far back each token may read, if not to the start of its sequence."""
 
 
 def windows_of(sequences: Sequences, context: int) -> Windows:

@@ -230,7 +230,8 @@ class Transformer(Network):
         past = cache.layers[0].length if cache else 0
         keys = np.arange(past + positions.shape[-1])
         distance = keys[past:, None] - keys
-        mask = causal_mask(distance, np.minimum(positions[..., None], config.context - 1))
+        reach = positions if batch.reach is None else batch.reach[:, None, None]
+        mask = causal_mask(distance, np.minimum(reach[..., None], config.context - 1))
         if config.distance_bias:
             mask = mask + shortcuts.distance_bias(distance, config)
         turns = None
