@@ -1,5 +1,6 @@
 import threading
 import time
+from contextlib import suppress
 
 import pytest
 
@@ -40,3 +41,15 @@ def test_an_error_reaches_whoever_asked():
         while True:
             jobs.peek("slot", None, greedy)
             settle(jobs)
+
+
+def test_a_screen_does_not_wait_behind_background_work():
+    jobs, release, finished = Jobs(), threading.Event(), threading.Event()
+    begun = threading.Semaphore(0)
+    for slot in range(4):
+        jobs.peek(slot, None, lambda: begun.release() or release.wait())
+    assert begun.acquire(timeout=10) and begun.acquire(timeout=10)
+    with suppress(PendingError):
+        jobs.get("screen", None, finished.set)
+    assert finished.wait(10)
+    release.set()

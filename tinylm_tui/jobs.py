@@ -11,7 +11,8 @@ from tinylm_tui.core.memory import return_freed_memory
 
 T = TypeVar("T")
 
-_THREADS = 2  # so that one long job does not hold up the short ones
+_THREADS = 2
+"""So that a long job does not hold up short ones. One more may start for a screen that waits."""
 _PATIENCE = 0.009
 
 
@@ -113,7 +114,7 @@ class Jobs:
                 self._waiting.pop(slot, None)
                 if self._working.get(slot, self) != key:
                     self._waiting[slot] = key, work
-                    self._hire()
+                    self._hire(_THREADS + wait)
                 if wait and fresh:
                     self._change.wait_for(ready, self._deadline - time.perf_counter())
                 answer = self._answers.get(slot)
@@ -125,8 +126,8 @@ class Jobs:
         value: T = answer.unwrap()
         return value
 
-    def _hire(self) -> None:
-        if len(self._threads) < _THREADS:
+    def _hire(self, most: int) -> None:
+        if len(self._threads) < most:
             thread = threading.Thread(target=self._work, daemon=True)
             self._threads.add(thread)
             thread.start()
@@ -152,3 +153,6 @@ class Jobs:
                     self.finished()
                 del self._working[slot]
                 self._change.notify_all()
+                if len(self._threads) > _THREADS:
+                    self._threads.discard(threading.current_thread())
+                    return
