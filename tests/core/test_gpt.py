@@ -131,6 +131,18 @@ def test_every_way_of_asking_gives_the_same_chances(trained):
             np.testing.assert_allclose(alone[odds.tokens], odds.chances, atol=1e-5)
 
 
+def test_texts_that_grow_branch_and_stop_get_their_own_chances(trained):
+    network, random = trained.network, np.random.default_rng(1)
+    ask, texts = network.cached_odds(), [(5,), (6,), (7, 8, 9)]
+    for _ in range(network.context + 3):
+        for text, (tokens, chances) in zip(texts, ask(texts), strict=True):
+            (alone,) = network.odds([text])
+            by_id = chances[tokens.argsort()], alone.chances[alone.tokens.argsort()]
+            np.testing.assert_allclose(*by_id, atol=1e-5)
+        parents = random.integers(len(texts), size=random.integers(3, 7)).tolist()
+        texts = [(*texts[parent], int(random.integers(200))) for parent in parents]
+
+
 def test_it_writes_the_same_at_once_one_by_one_and_on_any_thread(trained):
     def sampler():
         return Sampler(trained.network, Dials(0.9, 40))

@@ -6,6 +6,8 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 
+import numpy as np
+
 from tinylm_tui.api.guessing import USUAL_TOKENS, continuation, spelled
 from tinylm_tui.cli.output import ProgressBar
 from tinylm_tui.core.dice import after_rolls, sample_seeds
@@ -14,6 +16,7 @@ from tinylm_tui.core.sampling import Sampler
 from tinylm_tui.display import visible
 
 _BETWEEN_SAMPLES = "\n---\n"
+_ROLLS_AT_ONCE = 1 << 14
 
 
 def show(text: str) -> None:
@@ -27,12 +30,21 @@ def _continuations(
     count = arguments.tokens or USUAL_TOKENS
     if arguments.length:
         count = max(0, arguments.length - len(start))
-    for number in range(arguments.n):
+    ends = ends_of(sampler.model)
+    # A pretrained model is slow enough to watch, and takes too much memory for a batch.
+    at_once = (
+        1 if arguments.pretrained or arguments.n == 1 else max(1, _ROLLS_AT_ONCE // (count + 1))
+    )
+    for first in range(0, arguments.n, at_once):
+        numbers = range(first, min(first + at_once, arguments.n))
+        seeds = sample_seeds(arguments.seed, first, len(numbers))
         if arguments.shared_generator:
-            seed = after_rolls(arguments.seed, number * count)
-        else:
-            seed = int(sample_seeds(arguments.seed, number, 1)[0])
-        yield continuation(sampler, start, seed, count)
+            seeds = np.array([after_rolls(arguments.seed, number * count) for number in numbers])
+        if at_once == 1:
+            yield continuation(sampler, start, int(seeds[0]), count)
+            continue
+        for sample in sampler.complete([start] * len(seeds), seeds, count):
+            yield iter([*sample.tokens[len(start) :], *(ends if sample.ending == "end" else ())])
 
 
 def print_prose(arguments: Namespace, sampler: Sampler, start: list[int]) -> None:

@@ -85,6 +85,12 @@ class KeyValueCache:
         keys[..., old:, :], values[..., old:, :] = key, value
         return keys, values
 
+    def of_rows(self, rows: Ints) -> "KeyValueCache":
+        """A copy for these rows, which may repeat."""
+        cache = KeyValueCache()
+        cache._store, cache.length = self._store.take(rows, axis=1), self.length
+        return cache
+
     def stored(self) -> Floats:
         """The keys and the values, each as `split_heads` shapes them."""
         return self._store[..., : self.length, :]

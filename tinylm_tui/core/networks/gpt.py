@@ -17,11 +17,12 @@ from tinylm_tui.core.data.passages import OPENING, Passages
 from tinylm_tui.core.data.sequences import Sequences
 from tinylm_tui.core.data.transcripts import Preferences, Transcripts
 from tinylm_tui.core.model import Context, Odds
-from tinylm_tui.core.networks.base import Table, TrainingData, odds_from
+from tinylm_tui.core.networks.base import Table, TrainingData
+from tinylm_tui.core.networks.growing import GrowingTexts
 from tinylm_tui.core.networks.layers import cross_entropy, cross_entropy_backward
 from tinylm_tui.core.networks.packing import Batch, Windows, pack
 from tinylm_tui.core.networks.preferences import preference_backward, preference_loss
-from tinylm_tui.core.networks.transformer import Cache, Transformer
+from tinylm_tui.core.networks.transformer import Transformer
 from tinylm_tui.core.recipe import Recipe
 from tinylm_tui.core.tokenizers.byte_pieces import END
 
@@ -65,7 +66,6 @@ _FEW_TOKENS = 20_000
 _MOST_READINGS = 9  # of a short text by the default preset, unless that is too few steps
 _FEWEST_STEPS = 300
 _TUNING_READINGS = 4
-_MOST_CACHES = 64
 _FEW = 8
 
 
@@ -214,18 +214,5 @@ class GPT(Transformer):
         return np.hstack(columns)
 
     def cached_odds(self) -> Callable[[Sequence[Context]], list[Odds]]:
-        caches: dict[Context, Cache] = {}
-
-        def odds(contexts: Sequence[Context]) -> list[Odds]:
-            if len(contexts) > _MOST_CACHES:
-                return self.odds(contexts)
-            columns = []
-            for context in map(self.opened, contexts):
-                cache = caches.pop(context[:-1], None) or Cache()
-                columns.append(self.read_in_parts(context, cache, 1)[:, 0])
-                caches[context] = cache
-                if len(caches) > _MOST_CACHES:
-                    del caches[next(iter(caches))]
-            return odds_from(np.array(columns).T)
-
-        return odds
+        """For texts that each grow by a token from one call to the next."""
+        return GrowingTexts(self).odds
