@@ -58,7 +58,7 @@ class ChatScreen(LessonScreen[ChatSettings]):
         Binding("w", "world", "Read the world's text, and its facts"),
         Binding("f", "fact", "Add or change a fact"),
         Binding("x", "skew", "Skew the world: move half the creatures to one home, or back"),
-        Binding("m", "model", "Choose the stages, another GPT, or pretrained models"),
+        Binding("m,@", "model", "Choose the stages, another GPT, or pretrained models"),
         Binding("r", "roll", "Roll again, which matters above temperature 0"),
         *dials.TEMPERATURE_KEYS,
     ]

@@ -79,7 +79,7 @@ class LayersScreen(LessonScreen[LayersSettings]):
         Binding("space", "switch", "Switch the chosen head, attention, MLP or layer off or on"),
         Binding("r", "reset", "Switch everything on again"),
         Binding("/", "edit", "Type a prompt"),
-        Binding("m", "model", "Choose a model: any transformer, or a pretrained one"),
+        Binding("m,@", "model", "Choose a model: any transformer, or a pretrained one"),
     ]
 
     @property

@@ -32,7 +32,7 @@ class SampleScreen(LessonScreen[SampleSettings]):
     BINDINGS: ClassVar = [
         Binding("space", "more", "Write ten more, or in step mode, roll the next letter"),
         Binding("s", "stepping", "Step mode: roll one letter at a time"),
-        Binding("m", "model", "Next model: the counts, or any run so far"),
+        Binding("m,@", "model", "Next model: the counts, or any run so far"),
         Binding("/", "edit", "Type a start for every sample"),
         Binding("a", "add_one", "Switch add-one: whether every count starts at one"),
         *dials.TEMPERATURE_KEYS,

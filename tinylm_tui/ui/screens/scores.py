@@ -35,7 +35,7 @@ class ScoresScreen(LessonScreen[ScoresSettings]):
     settings_type = ScoresSettings
     BINDINGS: ClassVar = [
         Binding("up", "move(-1)", "Choose the model above"),
-        Binding("down,m", "move(1)", "Choose the model below"),
+        Binding("down,m,@", "move(1)", "Choose the model below"),
         Binding("enter", "give_up"),
         Binding("space,enter", "play", "Play Beat the model, against the chosen one"),
         Binding("escape", "leave"),

@@ -49,7 +49,7 @@ class TrainScreen(LessonScreen[TrainSettings]):
         Binding("f", "flat_out", "Go flat out, or back to the steady pace"),
         Binding("p", "pace", "Next pace: slow, steady or flat out"),
         Binding("s", "step", "Take a single step"),
-        Binding("m", "model", "Next network, up to a GPT on the text. Each has its own run"),
+        Binding("m,@", "model", "Next network, up to a GPT on the text. Each has its own run"),
         Binding("r", "reset", "Start afresh from step 0"),
         Binding("l", "rate(-1)", "Lower the learning rate"),
         Binding("L", "rate(1)", "Raise the learning rate"),

@@ -63,7 +63,7 @@ class WriteScreen(LessonScreen[WriteSettings]):
         Binding("c", "clear", "Clear all that follows your own text"),
         Binding("u", "undo", "Undo the last change to the text, or redo it"),
         Binding("n", "new_rolls", "Write it again with new rolls"),
-        Binding("m", "model", "Choose a model: a GPT, the word counts, or a pretrained one"),
+        Binding("m,@", "model", "Choose a model: a GPT, the word counts, or a pretrained one"),
         *dials.TEMPERATURE_KEYS,
         *dials.TOP_KEYS,
         *dials.context_keys("Count with one word less of context", "Count with one word more"),

@@ -81,7 +81,8 @@ def top_dials(top_k: int, top_p: float) -> Row:
 
 
 def faded(rows: Rows) -> Rows:
-    return [[(text, "back" if " on " in ink else "faint") for text, ink in row] for row in rows]
+    """A grid's cells would become faint stripes, so they are left out."""
+    return [[(text, "back" if "▀" in text else "faint") for text, _ in row] for row in rows]
 
 
 def paragraph(row: Row, width: int, height: int) -> Rows:
