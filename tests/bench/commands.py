@@ -1,7 +1,8 @@
 import subprocess
 import sys
+from functools import partial
 
-from tests.bench.report import report, report_row, seconds
+from tests.bench.report import in_turns, report, report_row, seconds
 from tests.terminal import PROGRAM
 
 QUICK = (
@@ -20,9 +21,9 @@ def timed(command, repeats):
 
 
 def run(inputs):
-    bare = timed([sys.executable, "-c", "import numpy"], 15)
     for command in QUICK:
-        ours = timed([PROGRAM, *command], 15)
+        pair = [PROGRAM, *command], [sys.executable, "-c", "import numpy"]
+        ours, bare = in_turns(partial(timed, repeats=1), pair, 15)
         detail = f"{ours * 1000:.0f} ms against {bare * 1000:.0f} ms"
         report(f"{' '.join(command)}, over import numpy", ours / bare, "x", most=2, detail=detail)
 

@@ -6,7 +6,7 @@ from itertools import count
 import markovify
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, trainers
 
-from tests.bench.report import report, seconds
+from tests.bench.report import in_turns, report, seconds
 from tests.samples import load_list, load_text
 from tinylm_tui.core.counts import Counts
 from tinylm_tui.core.sampling import Sampler
@@ -84,7 +84,8 @@ def words_a_second(write, repeats):
 def compare_writing(label, path):
     ours, theirs = our_writer(path), their_writer(path, compiled=True)
     for name, shape in (("1,000 x 20", (1000, 20)), ("1 x 20,000", (1, 20_000))):
-        mine, peer = (words_a_second(partial(write, *shape), 15) for write in (ours, theirs))
+        writes = [partial(write, *shape) for write in (ours, theirs)]
+        mine, peer = in_turns(partial(words_a_second, repeats=1), writes, 25, max)
         detail = f"{mine:,.0f} a second, against {peer:,.0f}"
         report(f"{label}: {name} words, both made ready", mine / peer, "x", least=2, detail=detail)
         mine = words_a_second(lambda s=shape: our_writer(path)(*s), 3)
@@ -102,7 +103,7 @@ def run(inputs):
             ("200 merges, over tokenizers", our_merges, their_merges, 3),
             ("word model, over markovify", our_model, their_model, 3),
         ):
-            mine, peer = (seconds(lambda f=f, p=path: f(p), 5) for f in (ours, theirs))
+            mine, peer = in_turns(seconds, [partial(f, path) for f in (ours, theirs)], 9)
             report(
                 f"{label}: {what}",
                 peer / mine,
@@ -119,7 +120,9 @@ def run(inputs):
             least=1,
             detail=f"{costs[-1]:.0f} MB against {peer:.0f} MB",
         )
-        mine, peer = (seconds(partial(f, path, 2000), 5) for f in (our_merges, their_merges))
+        mine, peer = in_turns(
+            seconds, [partial(f, path, 2000) for f in (our_merges, their_merges)], 9
+        )
         detail = f"{mine:.3f} s against {peer:.3f} s"
         report(f"{label}: 2,000 merges, over tokenizers", peer / mine, "x", least=2, detail=detail)
         compare_writing(label, path)

@@ -17,6 +17,12 @@ def seconds(work, repeats=1):
     return min(times)
 
 
+def in_turns(measure, works, repeats, best=min):
+    """The best figure for each. They take turns, so that a busy spell falls on all alike."""
+    rounds = [[measure(work) for work in works] for _ in range(repeats)]
+    return [best(figures) for figures in zip(*rounds, strict=True)]
+
+
 def train(*arguments):
     command = [PROGRAM, "train", "--json", *map(str, arguments)]
     lines = subprocess.check_output(command, stderr=subprocess.DEVNULL).splitlines()
