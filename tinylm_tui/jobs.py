@@ -66,6 +66,9 @@ class Jobs:
     def busy(self) -> bool:
         return bool(self._waiting or self._working)
 
+    def is_at_work_on(self, slot: Hashable) -> bool:
+        return slot in self._waiting or slot in self._working
+
     def begin_frame(self) -> None:
         """Renew the patience, which all of one frame's questions share."""
         self._deadline = time.perf_counter() + _PATIENCE

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 from tinylm_tui.jobs import Jobs, PendingError
@@ -60,6 +61,10 @@ def page_of(
         page = ask(slot, (writer.model, step, cursor), work)
         if step == wanted or page.writing.wanted != step or page.writer.model is not writer.model:
             return page
+
+
+def is_at_work(jobs: Jobs) -> bool:
+    return any(map(jobs.is_at_work_on, product(("page", "marks"), (False, True))))
 
 
 def marks_of(

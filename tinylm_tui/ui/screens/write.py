@@ -23,7 +23,7 @@ from tinylm_tui.ui import dials
 from tinylm_tui.ui.lesson_screen import LessonScreen
 from tinylm_tui.ui.view import View
 from tinylm_tui.ui.views.write import Side, WriteView
-from tinylm_tui.writing_jobs import Page, marks_of, page_of
+from tinylm_tui.writing_jobs import Page, is_at_work, marks_of, page_of
 
 _TICK = 0.04
 _FLAT_OUT = 100  # pieces a tick
@@ -218,10 +218,8 @@ class WriteScreen(LessonScreen[WriteSettings]):
         self._await_tick(0)
 
     def _await_tick(self, owed: int) -> None:
-        """Each tick draws the screen. So those that find a slow model at work are saved up."""
-        page: Page | None = self.workspace.jobs.previous(("page", self.settings.on_right))
-        is_working = page is not None and page.writer.is_slow and self.workspace.jobs.busy
-        if owed and not is_working:
+        """Each tick draws the screen. So those that find the model at work are saved up."""
+        if owed and not is_at_work(self.workspace.jobs):
             self.host.do(partial(self._tick, min(owed, _MOST_OWED)))
         else:
             seconds = _TICK if self.settings.stream <= 1 else _TICK / 8
