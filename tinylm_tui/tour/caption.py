@@ -8,6 +8,8 @@ from tinylm_tui.tour.questions import Question
 
 Part = tuple[str, Literal["words", "fact", "waiting", "trouble"]]
 
+_PLAIN_WORDS = ("item", "items", "subjects")  # facts that are not worth highlighting
+
 
 class Poll(NamedTuple):
     """The answers to a step's question."""
@@ -34,6 +36,6 @@ class Caption(NamedTuple):
 
 def filled_in(template: str, facts: Mapping[str, str]) -> list[Part]:
     marked = {name: f"\0{value.replace(chr(0), '')}\0" for name, value in facts.items()}
-    marked |= {name: facts[name] for name in ("item", "items") if name in facts}  # plain words
+    marked |= {name: facts[name] for name in _PLAIN_WORDS if name in facts}
     parts = Template(template.replace("\0", "")).substitute(marked).split("\0")
     return [(part, "fact" if place % 2 else "words") for place, part in enumerate(parts)]
