@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 import pytest
+import tokenizers
 from safetensors.numpy import load_file
 
 import tinylm_tui
@@ -161,10 +162,10 @@ def llama_logits(folder, ids):
 
 
 def test_an_export_has_the_same_ids_and_logits(cli, tmp_path):
-    tokenizers = pytest.importorskip("tokenizers")
     cli("export", "moby-dick", "new/whale")
     folder, network = tmp_path / "new/whale", tinylm_tui.load("moby-dick").network
-    theirs = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+    theirs = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+    theirs = theirs.compile() if hasattr(theirs, "compile") else theirs  # from 1.0 on
     for text in (ODD, STORY):
         assert theirs.encode(text).ids == network.tokenizer.encode(text)
     ids = network.tokenizer.encode(ODD)
