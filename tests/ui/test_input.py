@@ -1,5 +1,6 @@
 """Typing, pasting and dialogs: what is typed goes where it was meant to, and is never lost."""
 
+import asyncio
 import threading
 
 from textual.geometry import Region
@@ -102,3 +103,17 @@ async def test_a_box_that_has_been_removed_can_still_be_drawn():
             box = app.app.lesson.box
             await app.press("escape")
             assert [strip.text for strip in box.render_lines(Region(0, 0, 2, 1))] == ["  "]
+
+
+async def test_news_that_arrives_while_quitting_is_no_crash():
+    async def news():
+        while True:
+            app.app.keys.put(lambda: None)
+            await asyncio.sleep(0)
+
+    async with visit() as app:
+        arriving = asyncio.create_task(news())
+        await app.app.action_quit()
+    await asyncio.sleep(0.01)
+    arriving.cancel()
+    assert app.app.return_code == 0

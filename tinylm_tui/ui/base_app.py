@@ -225,6 +225,11 @@ class BaseApp(App[None], inherit_bindings=False):
         if renderable is not None and screen.size:
             self.show(read_screen(screen, self.inks))
 
+    def _handle_exception(self, error: Exception) -> None:
+        """Once it is quitting, a job's answer or a room's news finds the screens already gone."""
+        if self.return_code is None:
+            super()._handle_exception(error)
+
     def _fatal_error(self) -> None:
         """Textual's own report prints every local variable, and so the user's data.
 
