@@ -1,7 +1,7 @@
 """How often each two tokens are neighbours, kept up to date as they merge."""
 
 from collections.abc import Iterable, Sequence
-from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,17 @@ _ABSORBED = -2
 _BITS = 31  # a pair is stored as one number, its key, with so many bits for each token
 
 
+class _Counted(NamedTuple):
+    """The pairs that first appeared together: at the start, or in one pass of merges."""
+
+    first_number: int
+    keys: Ints
+    """In order."""
+    edges: Ints
+    """Where each key's run begins and ends among the `places`."""
+    places: Ints
+
+
 class PairCounts:
     """Each different word is spelled out once, and weighs as much as it is frequent.
 
@@ -28,16 +39,14 @@ class PairCounts:
         self._before = np.arange(-1, len(tokens) - 1)
         # Different pairs are numbered as they appear. Number 0 stands for no pair.
         self._pair_at = np.zeros(len(tokens), np.intp)
-        self._numbers: dict[int, int] = {}
+        self._pairs = 1
         room = 3 * len(tokens) + 1  # each place starts with one pair, and its merge makes two
         self._keys, self._counts = np.zeros((2, room), np.int64)
-        self._places: list[Ints] = [np.empty(0, int)]
-        """For each number, the places that were counted along with it..."""
-        self._spans = np.zeros((2, room), np.intp)
-        """...and where among those its own begin and end."""
-        self._count(np.arange(len(tokens) - 1))
+        self._at_first = self._count(np.arange(len(tokens) - 1))
+        self._counted_with: dict[int, _Counted] = {}
+        """By merged token. A pair appears in the pass that makes the newer of its two tokens."""
 
-    def _count(self, places: Ints) -> None:
+    def _count(self, places: Ints) -> _Counted:
         """Take in the pairs that begin at these places, none of which has been seen before."""
         # A gap has every bit set, so a pair with one on either side gets a key below 0.
         keys: Ints = self._tokens[places] << _BITS | self._tokens[self._after[places]]
@@ -45,17 +54,15 @@ class PairCounts:
         keys = keys[order]
         real = slice(keys.searchsorted(0), None)
         places, (keys, edges) = places[order[real]], runs(keys[real])
-        starts, ends, first = edges[:-1], edges[1:], len(self._places)
-        new = slice(first, first + len(keys))
-        self._pair_at[places] = np.arange(new.start, new.stop).repeat(ends - starts)
+        new, starts = slice(self._pairs, self._pairs + len(keys)), edges[:-1]
+        self._pair_at[places] = np.arange(new.start, new.stop).repeat(edges[1:] - starts)
         self._keys[new], self._counts[new] = keys, np.add.reduceat(self._weights[places], starts)
-        self._spans[:, new] = starts, ends
-        self._places += [places] * len(keys)
-        self._numbers.update(zip(keys.tolist(), count(first)))
+        self._pairs = new.stop
+        return _Counted(new.start, self._keys[new], edges, places)
 
     def commonest(self, most: int) -> dict[Pair, int]:
         """So many pairs and their counts, commonest first. A tie goes to the lowest ids."""
-        counts = self._counts[: len(self._places)]
+        counts = self._counts[: self._pairs]
         counts[0] = 0
         least = np.partition(counts, -most)[-most] if most < len(counts) else 0
         (numbers,) = (counts >= max(1, least)).nonzero()
@@ -65,9 +72,11 @@ class PairCounts:
         return dict(zip(pairs, counts[order].tolist(), strict=True))
 
     def _places_of(self, left: int, right: int) -> Ints:
-        number = self._numbers.get(left << _BITS | right, 0)
-        places: Ints = self._places[number][self._spans[0, number] : self._spans[1, number]]
-        places = places.compress(self._pair_at[places] == number)
+        counted = self._counted_with.get(max(left, right), self._at_first)
+        key = left << _BITS | right
+        at, past = counted.keys.searchsorted((key, key + 1)).tolist()
+        places = counted.places[counted.edges[at] : counted.edges[past]]
+        places = places.compress(self._pair_at[places] == counted.first_number + at)
         if left != right:
             return places
         places.sort()  # in "aaaa" the pairs overlap: take every other one, from the left
@@ -89,7 +98,8 @@ class PairCounts:
         gone = np.concatenate([changed, absorbed])
         np.subtract.at(self._counts, self._pair_at[gone], self._weights[gone])
         self._pair_at[gone] = 0
-        self._count(changed)
+        made = range(first_token, first_token + len(pairs))
+        self._counted_with |= dict.fromkeys(made, self._count(changed))
 
     def tokens(self) -> Ints:
         """The words as they are now cut, with their gaps."""
