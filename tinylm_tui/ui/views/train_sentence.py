@@ -21,8 +21,8 @@ _MEMORISING = (
     "since step {best_step} ({best_loss}). Those best weights are kept too."
 )
 _ANSWERS = (
-    "After {steps}, it gives exactly the right answer to {right:strong} of {asked} questions "
-    "that it has never seen. The loss stays high, since no model can guess the questions."
+    "After {steps}, it gives the right answer to {right:strong} of {asked} questions "
+    "that it has never seen. The loss stays high, since questions cannot be guessed."
 )
 _NO_TEST = (
     "After {steps}, the network's loss is {loss:strong}, against {counts:strong} for the counts. "
